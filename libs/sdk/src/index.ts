@@ -6,6 +6,8 @@ export type { Context } from './context';
 export { cronExpression, nextCronTime, timeZone } from './cron';
 export type { Combination, DatasetInput, Merge } from './dataset-input';
 export type { Connectors, Definition } from './definition';
+export * from './node';
+export type * from './node-results';
 export { defineDatasetSink, definePublisher, defineSink } from './sink';
 export type {
   DatasetSinkDefinition,
