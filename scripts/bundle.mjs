@@ -1,7 +1,7 @@
 // Bundles the command and every service into dist/. A bundle starts several times faster than loose modules.
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { readdir, readFile, rm } from 'node:fs/promises';
+import { cp, mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { transformFile } from '@swc/core';
 import { build } from 'esbuild';
@@ -52,8 +52,28 @@ async function rulesDigest() {
   return digest.digest('hex');
 }
 
+/** Their manifests and icons. Their code is bundled with the hub's, and shares its SDK. */
+async function copyShippedPlugins() {
+  const entries = await readdir('plugins', { withFileTypes: true }).catch(() => []);
+  const plugins = [];
+  for (const { name } of entries.filter((entry) => entry.isDirectory())) {
+    const json = JSON.parse(await readFile(`plugins/${name}/package.json`, 'utf8'));
+    await mkdir(`dist/plugins/${name}`, { recursive: true });
+    await writeFile(
+      `dist/plugins/${name}/package.json`,
+      JSON.stringify({ ...json, type: 'module', main: 'index.js' }),
+    );
+    for (const { icon } of [json.tahini, ...(json.tahini.nodes ?? [])])
+      if (icon) await cp(`plugins/${name}/${icon}`, `dist/plugins/${name}/${icon}`);
+    plugins.push({ name, json });
+  }
+  return plugins;
+}
+
 const old = await readdir('dist').catch(() => []);
 await Promise.all(old.filter((file) => file.endsWith('.js')).map((file) => rm(`dist/${file}`)));
+await rm('dist/plugins', { recursive: true, force: true });
+const shipped = await copyShippedPlugins();
 
 await build({
   entryPoints: {
@@ -61,9 +81,15 @@ await build({
     'worker-thread': 'apps/cli/src/hub/worker-thread.ts',
     'transform-thread': 'apps/cli/src/commands/transform-thread.ts',
     'preview-thread': 'apps/cli/src/hub/preview-thread.ts',
+    sdk: 'libs/plugins/src/sdk.ts',
+    'sdk-hooks': 'libs/plugins/src/sdk-hooks.ts',
+    ...Object.fromEntries(
+      shipped.map(({ name, json }) => [`plugins/${name}/index`, `plugins/${name}/${json.main}`]),
+    ),
     compose: 'apps/cli/src/hub/compose.ts',
   },
   outdir: 'dist',
+  alias: { 'tahini/sdk': './libs/plugins/src/sdk.ts' },
   bundle: true,
   splitting: true,
   format: 'esm',

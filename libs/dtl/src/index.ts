@@ -2,6 +2,7 @@ export { catalogue, type CatalogueEntry } from './catalogue';
 export { checkTransform, compileExpression, compileTransform } from './compile';
 export type { CompiledExpression, CompiledTransform, Trace } from './compile';
 export { define as defineFunction, type Definition as FunctionDefinition } from './definition';
+export type { Param as FunctionParam } from './definition';
 export { each as functionParam, optional as optionalParam, value as valueParam } from './definition';
 export {
   BY_ID,

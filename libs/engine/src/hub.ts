@@ -1,5 +1,5 @@
 import { Catalog, type ConfigDocument } from '@tahini/config';
-import { connectors as builtIn } from '@tahini/connectors';
+import { Plugins } from '@tahini/plugins';
 import { type Actor, isAdministrator, type Policy, type Rights, UNLIMITED } from '@tahini/policy';
 import { enforceOutbound, type NetworkSettings, OPEN_NETWORK } from '@tahini/network';
 import type { Connectors } from '@tahini/sdk';
@@ -14,6 +14,7 @@ import {
   VariableRow,
 } from '@tahini/store';
 import { policyOf } from './permissions/policy-of';
+import { pluginHost } from './plugin-host';
 import { Vault } from './vault';
 
 /** How other processes hear that Postgres has changed. */
@@ -24,6 +25,9 @@ export interface Announcer {
 export interface HubOptions {
   store: Store;
   key: Buffer;
+  /** They serve one hub. */
+  plugins?: Plugins;
+  /** By default the built-in ones and the plugins'. */
   connectors?: Connectors;
   /** Without it, a hub that runs beside this process notices its work only when it polls. */
   events?: Announcer;
@@ -52,6 +56,7 @@ export interface Configs {
 export class Hub {
   readonly store: Store;
   readonly vault: Vault;
+  readonly plugins: Plugins;
   readonly connectors: Connectors;
   readonly events: Announcer;
   readonly dataDir?: string;
@@ -66,7 +71,8 @@ export class Hub {
   constructor({
     store,
     key,
-    connectors = builtIn,
+    plugins = new Plugins(),
+    connectors = plugins.connectors,
     events,
     dataDir,
     isDeveloperMode = false,
@@ -79,6 +85,8 @@ export class Hub {
     this.vault = new Vault(store, key);
     this.events = events ?? { announce: () => undefined };
     this.dataDir = dataDir;
+    this.plugins = plugins;
+    plugins.serve(pluginHost(this));
   }
 
   /** Never stale, and one small query when nothing has changed. All work starts here, so it also brings the outbound rules. */

@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
 import type { Stage } from '@tahini/config';
 import { Hub, runPipe, runStage, SHUTDOWN } from '@tahini/engine';
+import { type Place, Plugins } from '@tahini/plugins';
 import { consumePumpJobs, consumeStageJobs, Events, type RedisAddress } from '@tahini/queue';
 import { LeaseLost, Store } from '@tahini/store';
 import { startMonitor } from './monitor';
@@ -16,6 +17,7 @@ export interface WorkerSettings {
   redis: RedisAddress;
   key: Uint8Array;
   dataDir: string;
+  plugins?: readonly Place[];
 }
 
 /** Takes queued runs until it is closed. Runs that are going on then are queued again. */
@@ -24,10 +26,12 @@ export async function startWorker({
   redis,
   key,
   dataDir,
+  plugins: places = [],
 }: WorkerSettings): Promise<{ close(): Promise<void> }> {
   const store = await Store.open(databaseUrl, { connections: CONNECTIONS });
   const events = await Events.open(redis);
-  const hub = new Hub({ store, events, key: Buffer.from(key), dataDir });
+  const plugins = await Plugins.load(places);
+  const hub = new Hub({ store, events, key: Buffer.from(key), dataDir, plugins });
   const running = new Map<AbortController, { pipeId: string; outcome: Promise<unknown> }>();
 
   events.on('stop', (id) => {

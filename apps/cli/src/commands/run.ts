@@ -14,6 +14,7 @@ import {
 import { COMMAND_CALLER_ID } from '@tahini/keys';
 import { isPumpDisabled, type NewLogEntry } from '@tahini/store';
 import { loadHubKey } from '../hub/hub-key';
+import { loadPlugins } from '../hub/load-plugins';
 import { withStore } from '../hub/open-store';
 import { say, sayFindings } from '../messages';
 import { CLEAR_LINE, startProgress } from '../progress';
@@ -91,7 +92,8 @@ export async function run(folder: string, options: RunOptions): Promise<void> {
   const retention = readRetention();
   const project = await readProject(folder, options.profile);
   await withStore(dataDir, async (store) => {
-    const hub = new Hub({ store, key: await loadHubKey(dataDir), dataDir, onLog });
+    const plugins = await loadPlugins(folder);
+    const hub = new Hub({ store, key: await loadHubKey(dataDir), dataDir, onLog, plugins });
     const catalog = await loadProject(hub, project, say);
     sayFindings(catalog);
     if (options.runset !== undefined) {

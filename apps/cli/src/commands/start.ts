@@ -6,6 +6,7 @@ import { openServers, prepareDataDir } from '@tahini/launcher';
 import { Events, PumpQueue } from '@tahini/queue';
 import { HubRow, Store } from '@tahini/store';
 import { loadHubKey } from '../hub/hub-key';
+import { loadPlugins } from '../hub/load-plugins';
 import { removeContainers } from '../hub/remove-containers';
 import { serveHub } from '../hub/serve';
 import { startWorkerThreads, workerCount } from '../hub/worker-threads';
@@ -31,6 +32,7 @@ export async function start(
   // A wrong setting stops the start, rather than each worker.
   readRetention();
   const project = folder === undefined ? undefined : await readProject(folder, profile);
+  const plugins = await loadPlugins(folder);
   const dataDir = await prepareDataDir(options.dataDir);
   const key = await loadHubKey(dataDir);
 
@@ -42,14 +44,14 @@ export async function start(
     const redis = { url: redisUrl, hubId: (await store.orm.manager.find(HubRow))[0]!.id };
     const events = closedLater(await Events.open(redis));
     const queue = closedLater(new PumpQueue(redis));
-    const hub = new Hub({ store, key, events, dataDir, isDeveloperMode: options.developerMode });
+    const hub = new Hub({ store, key, events, dataDir, plugins, isDeveloperMode: options.developerMode });
     await hub.vault.refuseRetiredKey();
     if (project) sayFindings(await loadProject(hub, project, say));
 
     // On a shared Postgres, other processes go on. A start that fails may be a second one beside a running hub.
     let hasServed = false;
     closedLater({ close: () => hasServed && !process.env.DATABASE_URL && removeContainers(store) });
-    closedLater(startWorkerThreads({ databaseUrl, redis, key, dataDir }, workers));
+    closedLater(startWorkerThreads({ databaseUrl, redis, key, dataDir, plugins: plugins.places }, workers));
     const providers = [{ provide: Hub, useValue: hub }];
     const { url, setupLink } = closedLater(
       await serveHub({ store, events, queue, key, providers, host, port }),

@@ -67,7 +67,8 @@ export class Credentials {
   }
 
   hide(message: string): string {
-    return this.mask.apply(message.slice(0, 2 * MAX_MESSAGE_LENGTH)).slice(0, MAX_MESSAGE_LENGTH);
+    const start = this.hub.plugins.hide(message.slice(0, 2 * MAX_MESSAGE_LENGTH));
+    return this.mask.apply(start).slice(0, MAX_MESSAGE_LENGTH);
   }
 
   /** In Sesam a microservice's id is a host name, which URL and REST systems use. */

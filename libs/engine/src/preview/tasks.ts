@@ -1,4 +1,5 @@
 import type { Mapping } from '@tahini/mapping';
+import { type Place, Plugins } from '@tahini/plugins';
 import { Problem, type ProblemDetails } from '@tahini/problem';
 import { Store } from '@tahini/store';
 import { Hub } from '../hub';
@@ -45,6 +46,7 @@ export interface ThreadSettings {
   databaseUrl: string;
   key: Uint8Array;
   dataDir?: string;
+  plugins: readonly Place[];
 }
 
 export interface TaskRequest {
@@ -61,11 +63,13 @@ export async function servePreviews({
   databaseUrl,
   key,
   dataDir,
+  plugins,
 }: ThreadSettings): Promise<(request: TaskRequest) => Promise<TaskReply>> {
   const hub = new Hub({
     store: await Store.open(databaseUrl, { connections: 2 }),
     key: Buffer.from(key),
     dataDir,
+    plugins: await Plugins.load(plugins),
   });
   return async ({ name, text, args, timeoutMs }) => {
     const ended = new AbortController();

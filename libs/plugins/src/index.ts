@@ -1,0 +1,3 @@
+export type { Place, PluginFailure } from './places';
+export type { Host, Plugin, PluginNode } from './plugin';
+export { Plugins } from './plugins';
