@@ -79,7 +79,13 @@ const contextOf = (system, more) => ({
 /** Runs a source as the pump does. `system` is the config of one. */
 export async function* batchesOf(source, config, { system, ...context }: Record<string, unknown> = {}) {
   await using connection = system && connect(system);
-  const defaults = { isChronological: false, resumeFrom: () => {} };
+  const defaults = {
+    isChronological: false,
+    resumeFrom: () => {},
+    skipSlice: (_, cause) => {
+      throw cause;
+    },
+  };
   yield* source.read(source.config.parse(config), contextOf(connection, { ...defaults, ...context }));
 }
 

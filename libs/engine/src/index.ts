@@ -86,3 +86,4 @@ export { readPermissions, setPermissions } from './permissions/edit-permissions'
 export type { Permissions } from './permissions/edit-permissions';
 export { authorizeSecretRemoval } from './permissions/secret-use';
 export { rotateKey } from './rotate-key';
+export { sliceKeysOf } from './slices/slice';

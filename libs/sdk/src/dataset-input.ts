@@ -18,7 +18,7 @@ export type Combination =
   | Merge
   | { kind: 'union'; prefixesIds: boolean }
   /** Entities that share an `_id` become one. */
-  | { kind: 'by-id'; strategy: 'latest' | 'all' };
+  | { kind: 'by-id'; strategy: 'latest' | 'all' | 'list' };
 
 /** What a source asks of the hub's datasets. The engine does the reading. */
 export interface DatasetInput {

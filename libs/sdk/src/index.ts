@@ -23,6 +23,7 @@ export type {
   SinkDefinition,
 } from './sink';
 export { secretsNamedIn, withSecrets } from './secrets';
+export type { Slice, SliceKey } from './slice';
 export { defineSource } from './source';
 export type {
   Cursor,

@@ -3,6 +3,7 @@ import type { z } from 'zod';
 import type { Context } from './context';
 import type { DatasetInput } from './dataset-input';
 import type { Definition } from './definition';
+import type { Slice, SliceKey } from './slice';
 
 /** The `_updated` of an entity that was read earlier. Only its source knows what it means. */
 export type Cursor = NonNullable<Value>;
@@ -34,6 +35,13 @@ export interface RemoteDataset {
 export interface SourceContext extends Context {
   /** Where to go on from. Without it, the read must give everything. */
   since?: Cursor;
+  /** Give all of this part of the source, and nothing else. It comes without `since`. */
+  slice?: Slice;
+  /**
+   * Call it for a slice that cannot be read, and go on with the rest. Nothing of that slice is deleted, and the run fails
+   * once all else is done. Where that cannot be, as in a preview, it throws the cause: let that pass.
+   */
+  skipSlice: (slice: Slice, cause: unknown) => void;
   /** The pump follows `_updated`, and the entities come in that order, so a source may page by it. */
   isChronological: boolean;
   /** The top-level fields that the pipe needs, if it does not need all. A source may leave the others out. */
@@ -66,6 +74,8 @@ export interface SourceDefinition<Options extends z.ZodObject = z.ZodObject> ext
   takesSince?: boolean;
   /** What `supports_since`, `is_chronological` and `is_since_comparable` are when the config leaves them out. */
   sinceDefaults?(config: z.output<Options>): Partial<SinceOptions>;
+  /** What a run may restrict it by, the widest first. It must then obey `slice`. */
+  sliceKeys?(config: z.output<Options>): readonly SliceKey[];
   /** It uses `sieve`. */
   takesSieve?: boolean;
   /** Reading it is sure to change nothing. Otherwise a preview reads it only when asked to. `system` holds that one's options. */

@@ -92,7 +92,7 @@ export {
 export type { Segment } from './search/segments';
 export * from './runsets';
 export { findUnseen } from './log/unseen';
-export { contentOf, entityOf, idOf, textOf } from './log/version';
+export { contentOf, entityOf, idOf, storedId, textOf } from './log/version';
 export type { Content, Version } from './log/version';
 export { holdVersions, wasNotNew, writeVersions } from './log/write-versions';
 export type { Change } from './log/write-versions';
@@ -189,3 +189,5 @@ export { inAuditScope } from './audit-scope';
 export type { AuditScope } from './audit-scope';
 export { readHubUsage } from './hub-usage';
 export { migrations } from './migrations';
+export * from './log/slice-members';
+export * from './run-slices';

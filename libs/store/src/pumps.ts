@@ -2,6 +2,7 @@ import { dropOwnedDatasets } from './log/datasets';
 import { dependenciesOf } from './log/dependencies';
 import { lineageOf } from './log/lineage';
 import { OffsetSet } from './log/offset-set';
+import { sliceMembersOf } from './log/slice-members';
 import { dropScopes, findScopes } from './runsets/scopes';
 import type { Queryable, Transaction } from './store';
 
@@ -34,7 +35,9 @@ export async function dropPumps(tx: Transaction, pipeIds: readonly string[]): Pr
 }
 
 async function dropTracking(tx: Transaction, pumpKey: number): Promise<void> {
-  await tx.query(`drop table if exists ${dependenciesOf(pumpKey)}, ${lineageOf(pumpKey)}`);
+  await tx.query(
+    `drop table if exists ${dependenciesOf(pumpKey)}, ${lineageOf(pumpKey)}, ${sliceMembersOf(pumpKey)}`,
+  );
 }
 
 /** Forgets all that the pump has tracked. */

@@ -1,4 +1,5 @@
 import { storable } from './log-entries';
+import type { SliceRequest } from './run-slices';
 import type { Queryable, Transaction } from './store';
 import type { RunStatus, RunTrigger } from './tables/run-rows';
 
@@ -11,10 +12,14 @@ export interface RunRequest {
   confirmsDeletes?: boolean;
   /** It reads the whole source, even if it could go on from where it was. */
   isRescan?: boolean;
+  slices?: readonly SliceRequest[];
+  /** It does its slices, and no ordinary read. */
+  isSliced?: boolean;
 }
 
 export interface StartedRun extends RunRequest {
   id: number;
+  slices: readonly SliceRequest[];
 }
 
 export interface RunCounts {
@@ -34,20 +39,30 @@ export interface RunEnding {
 }
 
 const STARTED = `id, pipe_id as "pipeId", trigger, started_by as "startedBy", confirms_deletes as "confirmsDeletes",
-  is_rescan as "isRescan"`;
+  is_rescan as "isRescan", slices, is_sliced as "isSliced"`;
 
 /** A pipe has at most one queued run, which serves every request made before it starts. */
 export async function queueRun(db: Queryable, request: RunRequest): Promise<number> {
   const { rows } = await db.query<{ id: number }>(
-    `insert into run (pipe_id, status, trigger, started_by, confirms_deletes, is_rescan)
-     values ($1, 'queued', $2, $3, $4, $5)
+    `insert into run (pipe_id, status, trigger, started_by, confirms_deletes, is_rescan, slices, is_sliced)
+     values ($1, 'queued', $2, $3, $4, $5, $6, $7)
      on conflict (pipe_id) where status = 'queued' do update set
        trigger = case when excluded.trigger in ('manual', 'runset') then excluded.trigger else run.trigger end,
        started_by = coalesce(excluded.started_by, run.started_by),
        confirms_deletes = run.confirms_deletes or excluded.confirms_deletes,
-       is_rescan = run.is_rescan or excluded.is_rescan
+       is_rescan = run.is_rescan or excluded.is_rescan,
+       slices = case when excluded.trigger = 'recovery' then excluded.slices || run.slices else run.slices || excluded.slices end,
+       is_sliced = run.is_sliced and excluded.is_sliced
      returning id`,
-    [request.pipeId, request.trigger, request.startedBy, !!request.confirmsDeletes, !!request.isRescan],
+    [
+      request.pipeId,
+      request.trigger,
+      request.startedBy,
+      !!request.confirmsDeletes,
+      !!request.isRescan,
+      JSON.stringify(request.slices ?? []),
+      !!request.isSliced,
+    ],
   );
   return rows[0]!.id;
 }

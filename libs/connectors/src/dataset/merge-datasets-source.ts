@@ -8,10 +8,10 @@ export const mergeDatasetsSource = defineSource({
   config: z.object({
     datasets: datasetIds,
     strategy: z
-      .enum(['latest', 'all'])
+      .enum(['latest', 'all', 'list'])
       .default('latest')
       .describe(
-        "Gives the version that was written last, or each dataset's under the dataset's id. With `all`, the entity is deleted when every one is.",
+        "Gives the version that was written last, or each dataset's under the dataset's id. With `all`, the entity is deleted when every one is. `list`, which Sesam lacks, puts the live ones in `$merged`, in the order of `datasets`.",
       ),
     ...combinerOptions.shape,
   }),

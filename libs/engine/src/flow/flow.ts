@@ -80,7 +80,12 @@ export class Flow {
   }
 
   async *read(
-    from: Partial<Pick<SourceContext, 'since' | 'body' | 'post' | 'sieve' | 'resumeFrom' | 'noteRemote'>>,
+    from: Partial<
+      Pick<
+        SourceContext,
+        'since' | 'body' | 'post' | 'sieve' | 'resumeFrom' | 'noteRemote' | 'slice' | 'skipSlice'
+      >
+    >,
   ): AsyncGenerator<Entity[]> {
     const { source, batchSize = DEFAULT_BATCH_SIZE } = this.plan;
     const { options, context } = await this.parts.open(source);
@@ -219,6 +224,9 @@ export class Flow {
       files: projectFiles(this.configs.projectFolder, hub.dataDir),
       datasets: { read: (since) => readSourceLog(hub.store, options.source, { after: offsetOf(since) }) },
       resumeFrom: () => undefined,
+      skipSlice(_, cause) {
+        throw cause;
+      },
     };
   }
 }

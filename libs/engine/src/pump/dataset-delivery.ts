@@ -5,6 +5,7 @@ import { backOff } from '../back-off';
 import type { Batch } from '../flow/transform-chain';
 import { type Alongside, DatasetWriter, type Revise, type WriterOptions } from '../sink/dataset-writer';
 import { tracksDeletions } from '../sink/deletion-tracking';
+import type { SliceMembers } from '../slices/members';
 import { Delivery, type OnPassed } from './delivery';
 import type { Failures, Verdict } from './failures';
 import { changesIds, Lineage } from './lineage';
@@ -30,6 +31,7 @@ export class DatasetDelivery extends Delivery<DatasetRun> {
     failures: Failures,
     position: Position,
     { held, claims }: Pick<WriterOptions, 'held' | 'claims'>,
+    readonly members?: SliceMembers,
   ) {
     super(run, failures, position);
     const { hub, catalog, pipe, flow, lease, source, sink, counts, signal } = run;
@@ -55,7 +57,7 @@ export class DatasetDelivery extends Delivery<DatasetRun> {
   }
 
   checkpoint(more?: Alongside): [Alongside, Revise] {
-    return [this.progress(more), this.lineage.take()];
+    return [this.progress(this.members?.take(more) ?? more), this.lineage.take()];
   }
 
   protected async accept(
@@ -71,6 +73,7 @@ export class DatasetDelivery extends Delivery<DatasetRun> {
       const unreadFrom = this.isFullRead ? (entities[0]!._updated as number) : undefined;
       await this.commit((tx) => createLineage(tx, lease, source.dataset!, sink, unreadFrom));
     }
+    this.members?.note(entities, output, changes);
     this.sieve?.mark(entities, output, changes);
     for (const change of this.position.hasLineage ? this.lineage.note(entities, output, changes) : changes) {
       if (change) this.writer.addChange(change);
@@ -87,7 +90,9 @@ export class DatasetDelivery extends Delivery<DatasetRun> {
     return undefined;
   }
 
-  protected async noteSetAside({ _id }: Entity, failure: Verdict['failure']): Promise<void> {
+  protected async noteSetAside(entity: Entity, failure: Verdict['failure']): Promise<void> {
+    const { _id } = entity;
+    await this.members?.keepEntity(entity);
     const [own] = typeof _id === 'string' ? await findLatest(this.run.hub.store, this.run.sink, [_id]) : [];
     if (own) this.seen.add(own.offset);
     this.hasUnknownOutput ||= failure.state !== 'dismissed' || failure.entityId === null;

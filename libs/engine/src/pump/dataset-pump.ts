@@ -4,6 +4,8 @@ import { findStale, markPopulated, saveCheckpoint, setTripped } from '@tahini/st
 import { breakerTripped, judgeHold, openHold } from '../sink/breaker';
 import { Claims } from '../sink/claims';
 import { deleteUnseen, refuseEmptySource, tracksDeletions } from '../sink/deletion-tracking';
+import { SliceMembers } from '../slices/members';
+import { pumpSlicesToDataset } from '../slices/slice-pump';
 import { DatasetDelivery } from './dataset-delivery';
 import { Failures } from './failures';
 import { type Position, writePosition } from './position';
@@ -17,7 +19,8 @@ class DatasetPump extends Pump<DatasetRun, DatasetDelivery> {
   /** A full read that passes over unchanged records. Gives false if it must be done the plain way. */
   async siftSource(): Promise<boolean> {
     const { delivery, failures, run } = this;
-    const sieve = failures.isEmpty && !delivery.position.heldFrom && (await Sieve.open(run));
+    const sieve =
+      failures.isEmpty && !delivery.position.heldFrom && !delivery.members && (await Sieve.open(run));
     if (!sieve) return false;
     delivery.sieve = sieve;
     await this.followSource(undefined, false, sieve);
@@ -58,6 +61,7 @@ class DatasetPump extends Pump<DatasetRun, DatasetDelivery> {
       return false;
     }
     await this.delivery.commit();
+    if (!(await this.spareFailedSlices())) return false;
     const isConfirmed =
       !!request.confirmsDeletes || (counts.read === 0 && flow.plan.source.ifEmpty === 'accept');
     const [alongside] = this.delivery.checkpoint();
@@ -67,6 +71,16 @@ class DatasetPump extends Pump<DatasetRun, DatasetDelivery> {
       { target: pipe.target!, seen, before: sink, isConfirmed },
       alongside,
     );
+    return true;
+  }
+
+  /** Gives false if it is not known which entities are theirs. */
+  private async spareFailedSlices(): Promise<boolean> {
+    const { members, seen } = this.delivery;
+    for (const { slice } of this.run.failedSlices) {
+      if (!members?.state.isComplete) return false;
+      for (const offset of await members.keepSlice(slice)) seen.add(offset);
+    }
     return true;
   }
 
@@ -107,19 +121,33 @@ export async function pumpToDataset(run: DatasetRun, stored: Position): Promise<
   const heldFrom = held && (stored.heldFrom ?? (stored.since === undefined ? {} : { since: stored.since }));
   const failures = await Failures.open(hub, pipe, request.id);
   const claims = run.sharing && (await Claims.open(hub.store, run.lease, run.sharing, sink));
-  const delivery = new DatasetDelivery(run, failures, { ...start.position, heldFrom }, { held, claims });
+  const members = await SliceMembers.open(run, stored);
+  const position = { ...(request.isSliced ? stored : start.position), heldFrom, slices: members?.state };
+  const delivery = new DatasetDelivery(run, failures, position, { held, claims }, members);
   const steps = new DatasetPump(run, delivery, failures);
   const isFull = start.since === undefined;
   const deletes = isFull && sink.liveCount > 0 && tracksDeletions(catalog, target);
 
-  try {
+  /** Gives whether it was whole. */
+  async function readSource(): Promise<boolean> {
     await steps.catchUp(stored, start);
     // A read that has deletions to find cannot be resumed, since what it has seen is only in memory.
     const since = (await steps.siftSource()) ? undefined : await steps.followSource(start.since, !deletes);
     if (isFull) refuseEmptySource(counts.read, flow.plan.source.ifEmpty);
     await steps.followLineage();
-    const isComplete = !deletes || (await steps.deleteUnseen());
+    const isComplete = (!deletes || (await steps.deleteUnseen())) && run.failedSlices.length === 0;
+    if (members && isFull && isComplete) {
+      await delivery.commit();
+      await delivery.commit(members.complete());
+    }
     await steps.finish({ since: isComplete ? since : undefined }, isFull);
+    return run.failedSlices.length === 0;
+  }
+
+  let isWhole: boolean;
+  try {
+    isWhole = !request.isSliced && (await readSource());
+    await pumpSlicesToDataset(run, delivery);
     await steps.release();
   } catch (error) {
     if (flow.plan.steps.some((step) => !isDtl(step) && step.hasSideEffects)) await steps.saveProgress();
@@ -131,7 +159,7 @@ export async function pumpToDataset(run: DatasetRun, stored: Position): Promise<
   }
 
   const isFilling = source?.isFilling || steps.isRemoteFilling;
-  if (target.populated === 'if-source-populated' ? !isFilling : target.populated !== 'never')
+  if (isWhole && (target.populated === 'if-source-populated' ? !isFilling : target.populated !== 'never'))
     await populate(run);
   return !failures.hasRetries;
 }

@@ -1,5 +1,6 @@
 import { refuseEmptySource } from '../sink/deletion-tracking';
 import { OutsideSink } from '../sink/outside-sink';
+import { pumpSlicesOutside } from '../slices/slice-pump';
 import { Failures } from './failures';
 import { OutsideDelivery } from './outside-delivery';
 import type { Position } from './position';
@@ -11,6 +12,8 @@ import { startingPoint } from './starting-point';
 /** Sends one run's entities to a system outside. Gives whether nothing is left to retry. */
 export async function pumpOutside(run: PumpRun, stored: Position): Promise<boolean> {
   const { hub, pipe, flow, request, source, counts } = run;
+  await pumpSlicesOutside(run, stored);
+  if (request.isSliced) return stored.hasSent === true;
   const start = startingPoint(run, stored);
   const isFull = start.since === undefined;
   // A sink that hears of a full or a first run may drop all else, which here is what other values have sent.
@@ -28,12 +31,12 @@ export async function pumpOutside(run: PumpRun, stored: Position): Promise<boole
     await steps.catchUp(stored, start);
     const since = await steps.followSource(start.since, true);
     if (isFull) refuseEmptySource(counts.read, flow.plan.source.ifEmpty);
-    const isFilling = source?.isFilling || steps.isRemoteFilling;
+    const isFilling = source?.isFilling || steps.isRemoteFilling || run.failedSlices.length > 0;
     // A table must not be emptied for a dataset that has nothing yet because its own source is down.
     if (sink.isFirst && isFilling && counts.read === 0) return !failures.hasRetries;
     await delivery.finish(isAll && !isFilling && !source?.heldBack);
     // Such a sink drops what is stale only at the end of a whole read, so it is still owed one.
-    const isOwed = isFull && isFilling && sink.isAllOrNothing;
+    const isOwed = (isFull && isFilling && sink.isAllOrNothing) || run.failedSlices.length > 0;
     await steps.finish({ since: isOwed ? undefined : since, hasSent: true }, isFull);
   } catch (error) {
     await steps.saveProgress();

@@ -16,6 +16,8 @@ export type Position = {
   /** For each joined dataset, the offset below which every change has been followed. */
   joined?: [dataset: string, nextOffset: number][];
   hasLineage?: boolean;
+  /** What the table of slice members was made for, and whether it has every entity of the dataset. */
+  slices?: { basis: string; isComplete: boolean };
   /** An outside sink has been through a whole run since the last reset. */
   hasSent?: boolean;
   /** Successful runs, for rescans by count. */

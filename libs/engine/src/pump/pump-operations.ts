@@ -4,6 +4,7 @@ import { Problem } from '@tahini/problem';
 import type { Cursor } from '@tahini/sdk';
 import {
   appendLogEntry,
+  countQueuedSlices,
   endRuns,
   findDataset,
   findScopes,
@@ -22,6 +23,7 @@ import {
 import { offsetOf } from '../flow/flow';
 import type { Hub } from '../hub';
 import { breakerTripped } from '../sink/breaker';
+import { checkSlice } from '../slices/slice';
 import { announceRun } from './claim';
 import { readPosition, writePosition } from './position';
 import { entryOf } from './run-log';
@@ -57,12 +59,25 @@ export const resetDisabled = (pipeId: string): Problem =>
     remedy: 'Remove its "disable_set_last_seen".',
   });
 
-export type StartOptions = Pick<RunRequest, 'confirmsDeletes' | 'isRescan'>;
+const MAX_QUEUED_SLICES = 1000;
+
+/** With `slices`, the run does those and nothing else. */
+export type StartOptions = Pick<RunRequest, 'confirmsDeletes' | 'isRescan' | 'slices'>;
+
+async function checkSlices(hub: Hub, pipe: Pipe, slices: NonNullable<StartOptions['slices']>): Promise<void> {
+  for (const request of slices) checkSlice(pipe, request);
+  if ((await countQueuedSlices(hub.store, pipe.id)) + slices.length <= MAX_QUEUED_SLICES) return;
+  throw new Problem('too-many-slices', {
+    kind: 'too-often',
+    problem: `At most ${MAX_QUEUED_SLICES} slices can wait for the pipe "${pipe.id}".`,
+    remedy: 'Ask again later, or run the whole pipe.',
+  });
+}
 
 /** Queues a run, and gives its id. The caller wakes a worker. */
 export async function startPump(
   hub: Hub,
-  accountId: string,
+  accountId: string | undefined,
   pipeId: string,
   options: StartOptions = {},
 ): Promise<number> {
@@ -72,7 +87,18 @@ export async function startPump(
   refuseOwned(catalog, pipe);
   const sink = pipe.target && (await findDataset(hub.store, pipe.target.id));
   if (sink?.isTripped) throw breakerTripped(sink);
-  const id = await queueRun(hub.store, { ...options, pipeId, trigger: 'manual', startedBy: accountId });
+  const isSliced = options.slices !== undefined;
+  if (options.slices) {
+    catalog.planOf(pipe);
+    await checkSlices(hub, pipe, options.slices);
+  }
+  const id = await queueRun(hub.store, {
+    ...options,
+    isSliced,
+    pipeId,
+    trigger: 'manual',
+    startedBy: accountId,
+  });
   hub.events.announce('run', pipeId);
   return id;
 }

@@ -1,6 +1,6 @@
 import type { Catalog, Pipe } from '@tahini/config';
 import type { JoinIndex } from '@tahini/dtl';
-import type { Dataset, Lease, RunCounts, StartedRun } from '@tahini/store';
+import type { Dataset, FailedSlice, Lease, RunCounts, StartedRun } from '@tahini/store';
 import type { Flow } from '../flow/flow';
 import type { Datasets } from '../flow/inputs';
 import type { Hub } from '../hub';
@@ -23,6 +23,7 @@ export interface PumpRun {
   /** Set when runs of the pipe with other values have written to the same sink. */
   sharing?: Sharing;
   counts: RunCounts;
+  failedSlices: FailedSlice[];
   signal: AbortSignal;
 }
 

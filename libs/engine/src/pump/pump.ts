@@ -3,6 +3,7 @@ import { Problem } from '@tahini/problem';
 import type { Cursor, RemoteDataset } from '@tahini/sdk';
 import { dropDependencies, dropLineage, ensureDependencies, OffsetSet } from '@tahini/store';
 import { backOff } from '../back-off';
+import { skipperOf } from '../slices/slice-pump';
 import { readSourceLog } from '../sources/source-log';
 import { Continuation } from './continuation';
 import type { Delivery } from './delivery';
@@ -58,6 +59,7 @@ export class Pump<Run extends PumpRun = PumpRun, ToSink extends Delivery = Deliv
           sieve: sieve?.begin(),
           resumeFrom,
           noteRemote,
+          skipSlice: skipperOf(this.run),
         })) {
           isReading = false;
           sieve?.noteRead(entities);

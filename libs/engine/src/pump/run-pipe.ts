@@ -19,6 +19,7 @@ import {
 import { Flow } from '../flow/flow';
 import { awaitedInput, datasetsOf, inputAwaited } from '../flow/inputs';
 import type { Configs, Hub } from '../hub';
+import { reportFailedSlices } from '../slices/slice-pump';
 import { recordCompleteness } from '../sources/completeness';
 import { openSourceLog } from '../sources/source-log';
 import { announceRun, type Claim, claimRun, queueRecovery, type StepClaim } from './claim';
@@ -111,6 +112,7 @@ async function pumpClaimed(
     source,
     sharing,
     counts,
+    failedSlices: [],
     signal,
   };
   const isCaughtUp = await (
@@ -126,7 +128,8 @@ async function pumpClaimed(
       throw isPostgresAway(error) ? error : flow.explain(error);
     })
     .finally(() => flow.close());
-  if (sink && !onUnsent)
+  await reportFailedSlices(pumpRun);
+  if (sink && !onUnsent && !run.isSliced)
     await recordCompleteness(hub, { catalog, pipe, datasets, sink, upTo: source?.heldBack?.upTo });
   return isCaughtUp;
 }

@@ -78,7 +78,10 @@ export async function resetBreaker(
       if (!heldFrom) continue;
       // Over datasets, what the pump has tracked since then is of no use, so it starts over.
       const since = commits ? position.since : sourceDatasets.length > 0 ? undefined : heldFrom.since;
-      await savePumpState(tx, id, { position: writePosition({ ...position, since }), seen: null });
+      await savePumpState(tx, id, {
+        position: writePosition({ ...position, since, slices: commits ? position.slices : undefined }),
+        seen: null,
+      });
     }
     const message = commits
       ? `Committed the ${versions} versions that its circuit breaker held.`

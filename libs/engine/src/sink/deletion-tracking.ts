@@ -30,6 +30,19 @@ export function refuseEmptySource(read: number, ifEmpty: 'accept' | 'fail' | und
 const marked = (body: string): string =>
   encodeContent({ ...(decode(body) as Entity), $deletion_tracked: true });
 
+export const markerOf = (target: DatasetTarget): typeof marked | undefined =>
+  target.marksDeletions ? marked : undefined;
+
+export function refuseMassDeletes(target: DatasetTarget, count: number, live: number): void {
+  if (!target.holdsMassDeletes || live < SMALLEST_HELD_DATASET || count <= live / 2) return;
+  const [gone, all] = [count, live].map((each) => each.toLocaleString('en'));
+  throw new Problem('deletes-held', {
+    kind: 'conflict',
+    problem: `This read would delete ${gone} of the ${all} entities in "${target.id}", so none was deleted.`,
+    remedy: 'If they are really gone, run it again with the deletes confirmed.',
+  });
+}
+
 /** Deletes what a complete, successful full read did not bring. */
 export async function deleteUnseen(
   db: Queryable,
@@ -49,19 +62,11 @@ export async function deleteUnseen(
     let count = 0;
     for await (const page of unseen()) count += page.length;
     if (count === 0) return;
-    const live = before.liveCount - foreign;
-    if (live >= SMALLEST_HELD_DATASET && count > live / 2) {
-      const [gone, all] = [count, live].map((each) => each.toLocaleString('en'));
-      throw new Problem('deletes-held', {
-        kind: 'conflict',
-        problem: `This read would delete ${gone} of the ${all} entities in "${target.id}", so none was deleted.`,
-        remedy: 'If they are really gone, run it again with the deletes confirmed.',
-      });
-    }
+    refuseMassDeletes(target, count, before.liveCount - foreign);
   }
   for await (const page of unseen()) {
     for (const { id, offset, size } of page) {
-      writer.addChange({ id, offset, rewrite: target.marksDeletions ? marked : undefined }, size);
+      writer.addChange({ id, offset, rewrite: markerOf(target) }, size);
       if (writer.isFull) await writer.flush(alongside);
     }
   }

@@ -49,6 +49,10 @@ const CHOICES = {
     holders.reduce((newest, each) => (each.version.ts >= newest.version.ts ? each : newest)).entity,
   'last-live': (holders: Holder[]): Entity =>
     (holders.findLast(({ version }) => !version.isDeleted) ?? holders.at(-1)!).entity,
+  list(holders: Holder[]): Entity {
+    const live = holders.filter(({ version }) => !version.isDeleted).map(({ entity }) => entity);
+    return { _id: holders[0]!.entity._id!, _deleted: live.length === 0, $merged: live };
+  },
   all(holders: Holder[]): Entity {
     const all: Entity = {};
     for (const { dataset, entity } of holders) setField(all, dataset, entity);

@@ -1,4 +1,5 @@
 import { AddLogChanges } from './add-log-changes';
+import { AddRunSlices } from './add-run-slices';
 import { CreateMonitoring } from './create-monitoring';
 import { CreateAccounts } from './create-accounts';
 import { CreateConfigHistory } from './create-config-history';
@@ -30,4 +31,5 @@ export const migrations = [
   GuardHub,
   AddLogChanges,
   CreateMonitoring,
+  AddRunSlices,
 ];
