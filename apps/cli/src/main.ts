@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import { tell } from '@tahini/journal';
 import { messageOf } from '@tahini/problem';
 import type { CheckOptions } from './commands/check';
 import type { TestOptions } from './commands/test';
@@ -220,7 +221,7 @@ try {
   } else if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : 2;
   } else {
-    console.error(messageOf(error));
+    tell('error', messageOf(error));
     process.exitCode = 1;
   }
 }

@@ -1,10 +1,12 @@
 import type { Catalog } from '@tahini/config';
+import { tell } from '@tahini/journal';
 import { describe } from '@tahini/problem';
 
-export const say = (message: string): void => console.error(message);
+export const say = (message: string): void => tell('info', message);
 
 export function sayFindings(catalog: Catalog): void {
   for (const document of catalog.contents.documents) {
-    for (const finding of catalog.findingsOf(document)) say(`${finding.severity}: ${describe(finding)}`);
+    for (const finding of catalog.findingsOf(document))
+      tell('warn', `${finding.severity}: ${describe(finding)}`);
   }
 }

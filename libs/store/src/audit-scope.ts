@@ -3,6 +3,7 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 /** One call that may change something. Whichever code writes its audit entry, the entry gets its address. */
 export interface AuditScope {
   address?: string;
+  requestId?: string;
   hasEntry?: boolean;
 }
 

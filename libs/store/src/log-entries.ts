@@ -1,3 +1,5 @@
+import { isJournaled, journal } from '@tahini/journal';
+import { afterCommit } from './after-commit';
 import { currentAuditScope } from './audit-scope';
 import type { Queryable } from './store';
 import type { LogChange, LogKind } from './tables/log-entry-row';
@@ -33,6 +35,11 @@ export async function appendLogEntry(db: Queryable, entry: NewLogEntry): Promise
     ],
   );
   if (scope) scope.hasEntry = true;
+  // A journal of troubles alone leaves out the hub's log, which the studio shows.
+  if (!isJournaled('info')) return;
+  const { message, ...about } = entry;
+  const fields = { ...about, requestId: currentAuditScope()?.requestId };
+  afterCommit(db, () => journal(entry.kind === 'audit' ? 'info' : entry.kind, message, fields));
 }
 
 export interface AuditRecord {

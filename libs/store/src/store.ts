@@ -3,6 +3,7 @@ import pg from 'pg';
 import { DataSource, DefaultNamingStrategy } from 'typeorm';
 import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
 import { messageOf, Problem } from '@tahini/problem';
+import { committing } from './after-commit';
 import { migrations } from './migrations';
 import { tables } from './tables';
 
@@ -89,9 +90,11 @@ export class Store implements Queryable {
     let isBroken = false;
     try {
       await tx.query(begin);
-      const result = await work(tx);
-      await tx.query('commit');
-      return result;
+      return await committing(tx, async () => {
+        const result = await work(tx);
+        await tx.query('commit');
+        return result;
+      });
     } catch (error) {
       await tx.query('rollback').catch(() => (isBroken = true));
       throw error;

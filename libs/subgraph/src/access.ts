@@ -20,6 +20,7 @@ export interface Caller extends Actor {
   tokenId?: string;
   /** In a resolver: where the call came from, and by which way. */
   address?: string;
+  requestId?: string;
   arrival?: Arrival;
 }
 

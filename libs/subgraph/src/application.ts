@@ -12,6 +12,7 @@ import { AuditTrail } from './audit-trail';
 import { ProblemFilter, sendProblem, toProblem } from './errors';
 import { Gate } from './gate';
 import { JSON_TYPE } from './json-text';
+import { observeRequests, requestIdOf } from './observe-requests';
 import { graphOf, SubgraphSchemas, type Subgraph } from './subgraph';
 
 /** Injects the hub's key, a Buffer. Derive a key from it for each purpose. */
@@ -65,6 +66,7 @@ class UpgradingOnlyToWebSocket extends IncomingMessage {
 function createAdapter(): FastifyAdapter {
   const adapter = new FastifyAdapter({
     http: { IncomingMessage: UpgradingOnlyToWebSocket },
+    genReqId: requestIdOf,
     forceCloseConnections: true,
     skipMiddie: true,
     routerOptions: { maxParamLength: maxHeaderSize },
@@ -73,6 +75,7 @@ function createAdapter(): FastifyAdapter {
     frameworkErrors: (_error: unknown, _request: unknown, reply: FastifyReply) =>
       sendProblem(reply, new Problem('invalid-url', { problem: 'The path is not percent-encoded UTF-8.' })),
   });
+  observeRequests(adapter.getInstance());
   // Fastify then leaves each body alone, whatever its type and size, and the route reads it with RequestBody.
   for (const method of ['POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS']) {
     adapter.getInstance().addHttpMethod(method, { hasBody: false, overrideExisting: true });

@@ -26,16 +26,18 @@ export const Unaudited = (reason: string): CustomDecorator<symbol> => SetMetadat
 
 interface Call {
   address?: string;
+  requestId?: string;
   /** None for a call that is recorded only if its handler says so. */
   action?: string;
 }
 
 function callOf(context: ExecutionContext): Call | undefined {
   if (context.getType() === 'http') {
-    const { method, url, ip: address } = context.switchToHttp().getRequest<FastifyRequest>();
-    if (method !== 'GET' && method !== 'HEAD') return { address, action: `${method} ${url.split('?')[0]}` };
+    const { method, url, ip: address, id: requestId } = context.switchToHttp().getRequest<FastifyRequest>();
+    if (method !== 'GET' && method !== 'HEAD')
+      return { address, requestId, action: `${method} ${url.split('?')[0]}` };
     // A provider sends the browser back with a GET.
-    return url.startsWith('/api/auth/') ? { address } : undefined;
+    return url.startsWith('/api/auth/') ? { address, requestId } : undefined;
   }
   const field = GqlExecutionContext.create(context);
   const { operation, fieldName } = field.getInfo<GraphQLResolveInfo>();
@@ -43,7 +45,8 @@ function callOf(context: ExecutionContext): Call | undefined {
   const names = Object.entries(field.getArgs<object>())
     .filter(([name]) => NAMES_SOMETHING.test(name))
     .map(([name, value]) => `${name}: ${JSON.stringify(value)}`);
-  return { address: callerOf(context)?.address, action: `${fieldName}(${names.join(', ')})` };
+  const { address, requestId } = callerOf(context) ?? {};
+  return { address, requestId, action: `${fieldName}(${names.join(', ')})` };
 }
 
 /**
@@ -60,7 +63,7 @@ export class AuditTrail implements NestInterceptor {
   intercept(context: ExecutionContext, next: CallHandler): Observable<unknown> {
     const call = this.reflector.get(UNAUDITED, context.getHandler()) ? undefined : callOf(context);
     if (!call) return next.handle();
-    const scope: AuditScope = { address: call.address };
+    const scope: AuditScope = { address: call.address, requestId: call.requestId };
     const accountId = callerOf(context)?.id;
     const record = async (outcome = ''): Promise<void> => {
       // What an anonymous caller can do is logging in, and the auth service records that within its limits.

@@ -1,6 +1,7 @@
 import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { GraphQLError } from 'graphql';
+import { journal } from '@tahini/journal';
 import { Problem, type ProblemKind } from '@tahini/problem';
 import { isPostgresAway, PostgresAway } from '@tahini/store';
 
@@ -20,7 +21,7 @@ const STATUSES_BY_CODE: Record<string, number> = { [INTERNAL]: 500, 'newer-edit'
 const NOT_POSTGRES_TEXT = '22021';
 
 /** What a caller may be told. An error that nobody expected goes to standard error instead. */
-export function toProblem(error: unknown): Problem {
+export function toProblem(error: unknown, requestId?: string): Problem {
   if (error instanceof Problem) return error;
   if (error instanceof HttpException && error.getStatus() === STATUSES.missing) {
     return new Problem('no-such-route', {
@@ -33,7 +34,7 @@ export function toProblem(error: unknown): Problem {
   }
   if (isPostgresAway(error)) return new PostgresAway('Try again in a moment.');
   // Only the stack: a database error's other fields hold the values of its query.
-  console.error(error instanceof Error ? error.stack : error);
+  journal('error', (error instanceof Error && error.stack) || String(error), { requestId });
   return new Problem(INTERNAL, {
     kind: 'unavailable',
     problem: 'Something went wrong in the hub.',
@@ -44,11 +45,11 @@ export function toProblem(error: unknown): Problem {
 export const statusOf = ({ code, kind }: Problem): number => STATUSES_BY_CODE[code] ?? STATUSES[kind];
 
 /** Errors about the query itself pass as they are. A resolver's error keeps its place in the result. */
-export function toGraphQLError(error: unknown): GraphQLError {
+export function toGraphQLError(error: unknown, requestId?: string): GraphQLError {
   const located = error instanceof GraphQLError ? error : undefined;
   const cause = located?.originalError ?? error;
   if (located && cause instanceof GraphQLError) return located;
-  const { message, code, kind, extra } = toProblem(cause);
+  const { message, code, kind, extra } = toProblem(cause, requestId);
   return new GraphQLError(message, { path: located?.path, extensions: { ...extra, code, kind } });
 }
 
@@ -67,7 +68,7 @@ export class ProblemFilter implements ExceptionFilter {
     // The gateway maps the errors of resolvers, since filters see only those of root fields.
     if (host.getType() !== 'http') throw error;
     const reply = host.switchToHttp().getResponse<FastifyReply>();
-    const problem = toProblem(error);
+    const problem = toProblem(error, reply.request.id);
     if (reply.raw.headersSent) reply.raw.destroy();
     else sendProblem(reply, problem);
   }

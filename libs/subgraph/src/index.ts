@@ -23,3 +23,5 @@ export { JSON_TYPE, jsonList, JsonText } from './json-text';
 export { chooseOperation } from './operations';
 export { arrivalOf, Gate } from './gate';
 export { Unaudited } from './audit-trail';
+export { MetricsController } from './metrics/metrics.controller';
+export { REQUEST_ID_HEADER } from './observe-requests';

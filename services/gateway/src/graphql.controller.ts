@@ -27,8 +27,8 @@ import { LIMITS } from './limits';
 @Catch()
 class GraphqlRefusal implements ExceptionFilter {
   catch(error: unknown, host: ArgumentsHost): void {
-    const problem = toProblem(error);
     const reply = host.switchToHttp().getResponse<FastifyReply>();
+    const problem = toProblem(error, reply.request.id);
     reply.status(statusOf(problem)).send({ errors: [toGraphQLError(problem)] });
   }
 }
@@ -48,7 +48,12 @@ export class GraphqlController {
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<unknown> {
     if (request.method === 'POST') request.body = await body.json(LIMITS.bodyBytes);
-    const caller = { ...identified, address: request.ip, arrival: arrivalOf(request.raw) };
+    const caller = {
+      ...identified,
+      address: request.ip,
+      requestId: request.id,
+      arrival: arrivalOf(request.raw),
+    };
     const handle = fastifyApolloHandler(this.graph.apollo, { context: () => Promise.resolve({ caller }) });
     return await handle.call(request.server, request, reply);
   }

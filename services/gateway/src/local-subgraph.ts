@@ -16,9 +16,9 @@ type Variables = Record<string, unknown> | undefined;
 
 const CACHED_QUERY_CHARACTERS = 1 << 20;
 
-const withoutInternals = ({ data, errors }: ExecutionResult): ExecutionResult => ({
+const withoutInternals = ({ data, errors }: ExecutionResult, requestId?: string): ExecutionResult => ({
   data,
-  errors: errors?.map(toGraphQLError),
+  errors: errors?.map((error) => toGraphQLError(error, requestId)),
 });
 
 /** Calls a subgraph in this process. The planner's operations are valid already, so it only executes them. */
@@ -40,6 +40,7 @@ export class LocalSubgraph implements GraphQLDataSource<GatewayContext> {
   }: GraphQLDataSourceProcessOptions<GatewayContext>): Promise<ExecutionResult> {
     return withoutInternals(
       await execute(await this.argsOf(request.query!, request.variables, context as GatewayContext)),
+      (context as GatewayContext).caller.requestId,
     );
   }
 

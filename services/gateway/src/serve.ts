@@ -3,7 +3,7 @@ import fastifyStatic from '@fastify/static';
 import type { DynamicModule, INestApplicationContext } from '@nestjs/common';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { messageOf, Problem } from '@tahini/problem';
-import { createApplication, type Resources, type Subgraph } from '@tahini/subgraph';
+import { createApplication, MetricsController, type Resources, type Subgraph } from '@tahini/subgraph';
 import { contentSecurityPolicy } from './content-security-policy';
 import { Graph, SUPERGRAPH } from './graph';
 import { GraphqlController } from './graphql.controller';
@@ -30,7 +30,13 @@ export interface RunningGateway {
 
 class GatewayModule {}
 
-export const gatewayControllers = [GraphqlController, HealthController, OpenApiController, StudioController];
+export const gatewayControllers = [
+  GraphqlController,
+  HealthController,
+  MetricsController,
+  OpenApiController,
+  StudioController,
+];
 
 function gatewayModule({ supergraph, studioFolder }: GatewayOptions): DynamicModule {
   return {

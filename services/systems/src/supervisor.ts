@@ -2,6 +2,7 @@ import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@
 import { type Catalog, nextCronTime } from '@tahini/config';
 import { chosenRuntime, hasRuntime } from '@tahini/connectors';
 import { Hub } from '@tahini/engine';
+import { journal } from '@tahini/journal';
 import { messageOf } from '@tahini/problem';
 import { Events } from '@tahini/queue';
 import { hasContainer, hostingFor, isKeptRunning } from './hosting';
@@ -92,7 +93,7 @@ export class Supervisor implements OnApplicationBootstrap, OnModuleDestroy {
 
   private complain(reason: string): void {
     if (reason !== this.complaint && !this.stopping.signal.aborted)
-      console.error(`Microservices cannot be looked after for now. ${reason}`);
+      journal('error', `Microservices cannot be looked after for now. ${reason}`);
     this.complaint = reason;
   }
 }

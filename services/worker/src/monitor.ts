@@ -3,6 +3,7 @@ import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { threadId } from 'node:worker_threads';
 import { type Hub, raiseAlerts, sendAlerts } from '@tahini/engine';
+import { journal } from '@tahini/journal';
 import { messageOf } from '@tahini/problem';
 import { removeWorker, reportWorker, sampleWorkload } from '@tahini/store';
 
@@ -21,7 +22,7 @@ export function startMonitor(
   let isFailing = false;
 
   function complain(error: unknown): void {
-    if (!isFailing) console.error(`Monitoring failed, and is tried again: ${messageOf(error)}`);
+    if (!isFailing) journal('error', `Monitoring failed, and is tried again: ${messageOf(error)}`);
     isFailing = true;
   }
 

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { indexForSearch } from '@tahini/engine';
+import { journal } from '@tahini/journal';
 import { messageOf } from '@tahini/problem';
 import type { Events } from '@tahini/queue';
 import { isLoading, type Store } from '@tahini/store';
@@ -38,7 +39,7 @@ export function startSearchIndexer(store: Store, events: Events): { close(): Pro
         while ((await indexForSearch(store, pace)) && !changed.signal.aborted);
       } catch (error) {
         if (signal.aborted) return;
-        console.error(`Indexing for search failed, and is tried again later: ${messageOf(error)}`);
+        journal('error', `Indexing for search failed, and is tried again later: ${messageOf(error)}`);
       }
       await sleep(POLL_MS, undefined, { signal: changed.signal }).catch(() => undefined);
     }

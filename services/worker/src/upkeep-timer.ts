@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Hub, readRetention, runUpkeep } from '@tahini/engine';
+import { journal } from '@tahini/journal';
 import { messageOf } from '@tahini/problem';
 
 const PAUSE_MS = 60_000;
@@ -14,7 +15,7 @@ export function startUpkeepTimer(hub: Hub): { close(): Promise<void> } {
   const looping = (async (): Promise<void> => {
     for (let round = 0; !signal.aborted; round++) {
       await runUpkeep(hub, { signal, ...(round % ROUNDS_PER_RETENTION === 0 && { retention }) }).catch(
-        (error: unknown) => console.error(`Upkeep failed, and is tried again later: ${messageOf(error)}`),
+        (error: unknown) => journal('error', `Upkeep failed, and is tried again later: ${messageOf(error)}`),
       );
       await sleep(PAUSE_MS, undefined, { signal }).catch(() => undefined);
     }

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { setFlagsFromString } from 'node:v8';
 import { readProject } from '@tahini/config';
 import { Hub, loadProject, readRetention } from '@tahini/engine';
+import { setUpJournal } from '@tahini/journal';
 import { openServers, prepareDataDir } from '@tahini/launcher';
 import { Events, PumpQueue } from '@tahini/queue';
 import { HubRow, Store } from '@tahini/store';
@@ -27,6 +28,7 @@ export async function start(
 ): Promise<void> {
   // V8 otherwise lets a heap grow fourfold between collections, which a long load turns into resident memory.
   setFlagsFromString('--heap-growing-percent=50');
+  setUpJournal({ service: 'hub', format: 'text' });
   const stopping = stopSignal();
   const workers = workerCount();
   // A wrong setting stops the start, rather than each worker.

@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
+import { journal } from '@tahini/journal';
 import { messageOf, Problem } from '@tahini/problem';
 import type { WorkerSettings } from '@tahini/worker';
 
@@ -26,7 +27,7 @@ async function keepRunning(settings: WorkerSettings, closing: AbortSignal): Prom
       setTimeout(() => void thread.terminate(), DRAIN_MS).unref();
     };
     closing.addEventListener('abort', stop);
-    thread.on('error', (error) => console.error(`A worker failed, and starts again: ${messageOf(error)}`));
+    thread.on('error', (error) => journal('error', `A worker failed, and starts again: ${messageOf(error)}`));
     await new Promise((resolve) => thread.once('exit', resolve));
     closing.removeEventListener('abort', stop);
     if (!closing.aborted) await sleep(RESTART_MS);

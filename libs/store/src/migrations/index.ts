@@ -5,6 +5,7 @@ import { CreateAccounts } from './create-accounts';
 import { CreateConfigHistory } from './create-config-history';
 import { CreateHub } from './create-hub';
 import { CreateRoles } from './create-roles';
+import { CreateRunTotals } from './create-run-totals';
 import { CreateRunsets } from './create-runsets';
 import { CreateSearch } from './create-search';
 import { CreateSystemMemory } from './create-system-memory';
@@ -32,4 +33,5 @@ export const migrations = [
   AddLogChanges,
   CreateMonitoring,
   AddRunSlices,
+  CreateRunTotals,
 ];

@@ -1,0 +1,2 @@
+export { isJournaled, journal, setUpJournal, tell } from './journal';
+export type { Level } from './journal';

@@ -1,0 +1,34 @@
+import { Controller, Get, Header } from '@nestjs/common';
+import { prometheusContentType, Registry } from 'prom-client';
+import { Hub } from '@tahini/engine';
+import { type Rights } from '@tahini/policy';
+import { Problem } from '@tahini/problem';
+import { CallerRights } from '../access';
+import { QueryParameters } from '../query-parameters';
+import { Rule } from '../rule';
+import { hubMetrics } from './hub-metrics';
+import { processMetrics } from './process-metrics';
+
+@Controller('metrics')
+export class MetricsController {
+  constructor(private readonly hub: Hub) {}
+
+  /** With several replicas, scrape each for `process`, and any one for `hub`. */
+  @Get()
+  @Rule('read_config')
+  @Header('content-type', prometheusContentType)
+  async metrics(@CallerRights() rights: Rights, @QueryParameters() query: QueryParameters): Promise<string> {
+    const scope = query.allow('scope').text('scope');
+    if (scope !== undefined && scope !== 'hub' && scope !== 'process') {
+      throw new Problem('invalid-parameter', {
+        problem: 'The parameter "scope" is not valid.',
+        remedy: 'Give hub or process, or leave it out for both.',
+      });
+    }
+    const registries = [
+      ...(scope === 'hub' ? [] : [processMetrics()]),
+      ...(scope === 'process' ? [] : [await hubMetrics(this.hub, rights)]),
+    ];
+    return Registry.merge(registries).metrics();
+  }
+}
