@@ -9,6 +9,12 @@ const operations = {
 
 /** Each type of system, with a secret for its login, aimed at a server of the test's own. */
 const systems = {
+  'system:elasticsearch': ({ url }) => ({
+    hosts: [url],
+    authentication: 'basic',
+    username: 'hub',
+    password: SECRET,
+  }),
   'system:kafka': ({ host, port }) => ({
     bootstrap_servers: `${host}:${port}`,
     sasl_username: 'hub',
@@ -79,6 +85,7 @@ const parts = {
     },
   },
   sinks: {
+    elasticsearch: { system: 'elasticsearch', default_index: 'orders' },
     json: fetching,
     kafka: { system: 'kafka', topic: 'orders', strategy: 'value' },
     mail: { system: 'smtp', mail_from: 'hub@example.org', subject_template: 'Hi', ...message },

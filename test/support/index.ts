@@ -25,6 +25,7 @@ export { loopbackCertificate } from './certificate';
 export { startKafka } from './kafka';
 export { startLdap } from './ldap';
 export { startMailpit } from './mailpit';
+export { startOpenSearch } from './opensearch';
 export { startSolr } from './solr';
 export { serveDocker } from './docker';
 export { startMariaDb } from './mariadb';

@@ -16,10 +16,10 @@ export type Role = 'system' | 'source' | 'transform' | 'sink';
 
 /** Sesam's types. One that Tahini lacks is unsupported, while any other word is a mistake. */
 const SESAM_TYPES: Record<Role, string> = {
-  system: `system:elasticsearch`,
+  system: ``,
   source: `diff_datasets fake rdf sdshare sparql`,
   transform: `properties_to_curies undirected_graph uris_to_curies`,
-  sink: `elasticsearch replicated_dataset sdshare sparql`,
+  sink: `replicated_dataset sdshare sparql`,
 };
 
 export function reportUnknownType(section: Section, role: Role, known: readonly string[]): void {
@@ -28,7 +28,7 @@ export function reportUnknownType(section: Section, role: Role, known: readonly 
   if (lacksVariable) return;
   if (typeof type !== 'string') {
     report.add('error', 'unknown-type', `The ${role} has no "type".`, choices);
-  } else if (SESAM_TYPES[role].split(/\s+/).includes(type)) {
+  } else if (type && SESAM_TYPES[role].split(/\s+/).includes(type)) {
     report.add('unsupported', 'unsupported-type', `The ${role} type "${type}" is not supported.`, choices);
   } else {
     report.add(

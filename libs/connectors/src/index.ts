@@ -7,6 +7,8 @@ import { mergeSource } from './dataset/merge-source';
 import { datasetSink } from './dataset/sink';
 import { datasetSource } from './dataset/source';
 import { unionSource } from './dataset/union-source';
+import { elasticsearchSink } from './elasticsearch/sink';
+import { elasticsearchSystem } from './elasticsearch/system';
 import { embeddedSource } from './embedded/source';
 import { emptySource } from './empty/source';
 import { excelEndpointSink } from './excel/sink';
@@ -51,6 +53,7 @@ export { referencePage } from './reference-page';
 export const connectors: Connectors = {
   systems: [
     ...sqlSystems,
+    elasticsearchSystem,
     kafkaSystem,
     ldapSystem,
     microserviceSystem,
@@ -82,6 +85,7 @@ export const connectors: Connectors = {
   sinks: [
     csvEndpointSink,
     datasetSink,
+    elasticsearchSink,
     excelEndpointSink,
     httpEndpointSink,
     jsonSink,

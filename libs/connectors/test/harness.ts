@@ -92,7 +92,12 @@ export async function* batchesOf(source, config, { system, ...context }: Record<
 /** Runs a sink as the pump does, with one `send` for each batch. */
 export async function send(sink, config, batches, { system, ...context }: Record<string, unknown> = {}) {
   await using connection = system && connect(system);
-  const all = contextOf(connection, { isFull: false, isFirst: false, ...context });
+  const all = contextOf(connection, {
+    isFull: false,
+    isFirst: false,
+    stamp: async () => BigInt(Date.now()) * 1_000_000n,
+    ...context,
+  });
   const sender = await sink.open(sink.config.parse(config), all);
   try {
     for (const batch of batches) await sender.send(batch);

@@ -21,7 +21,7 @@ export interface Program {
   /** By default --version. */
   versionArgument?: string;
   /** Judges what it prints for that. */
-  accepts: (version: string) => boolean;
+  accepts: (version: string, file: string) => boolean;
   /** Who must be able to run it, if not the user. */
   account?: Account;
   packages: { conda?: string; apt?: string; brew?: string };
@@ -60,7 +60,7 @@ export async function findProgram(program: Program): Promise<string | undefined>
     const outcome = await run([file, program.versionArgument ?? '--version'], program.account).catch(
       () => undefined,
     );
-    if (outcome?.status === 0 && program.accepts(outcome.output)) return file;
+    if (outcome?.status === 0 && program.accepts(outcome.output, file)) return file;
   }
   return undefined;
 }

@@ -18,6 +18,7 @@ export type {
   OutsideSinkDefinition,
   Publication,
   PublisherDefinition,
+  Refusal,
   Sender,
   SinkContext,
   SinkDefinition,

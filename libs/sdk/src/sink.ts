@@ -1,4 +1,5 @@
 import type { Entity } from '@tahini/entity';
+import type { Problem } from '@tahini/problem';
 import type { z } from 'zod';
 import type { Context } from './context';
 import type { Definition } from './definition';
@@ -48,15 +49,27 @@ export interface SinkContext extends Context {
   isFull: boolean;
   /** Nothing has been sent since the pipe was made or reset. */
   isFirst: boolean;
+  /**
+   * Nanoseconds since 1970, by the one clock that all workers share. It throws if the run has been stopped or taken
+   * over, so whatever a later run sends has a later stamp.
+   */
+  stamp: () => Promise<bigint>;
+}
+
+/** An entity that the system did not take, by its place in the batch. */
+export interface Refusal {
+  at: number;
+  problem: Problem;
 }
 
 export interface Sender {
   /**
    * Returns once the system has the entities, deleted ones too, in their order. It may be given the same ones again.
    * After a Problem of the kind `unavailable` the batch is tried again, and then the run fails. Any other Problem
-   * blames the entities: the batch is halved until those that the system refuses are alone.
+   * blames the entities: the batch is halved until those that the system refuses are alone. A system that names
+   * those, and takes the rest, saves that: give them as refusals.
    */
-  send(entities: readonly Entity[]): Promise<void>;
+  send(entities: readonly Entity[]): Promise<Refusal[] | void>;
   /** The source has ended well. `isComplete`: this was a full run, and no entity was set aside. */
   finish?(outcome: { isComplete: boolean }): Promise<void>;
   /** Always called. */
@@ -74,6 +87,8 @@ export interface OutsideSinkDefinition<
   isAllOrNothing?(config: z.output<Options>, context: Pick<SinkContext, 'isFull' | 'isFirst'>): boolean;
   /** What the first run after a reset destroys in the system, as a sentence for whoever is about to restart. */
   resetWarning?(config: z.output<Options>): string | undefined;
+  /** The search index that it writes to, if the config names one. */
+  indexName?(config: z.output<Options>): string | undefined;
   /** Called once per run that is full or has something to send. */
   open(config: z.output<Options>, context: SinkContext): Promise<Sender> | Sender;
 }

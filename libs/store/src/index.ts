@@ -26,6 +26,7 @@ export {
   revokeLease,
   saveCheckpoint,
   takeLease,
+  stampOf,
 } from './leases';
 export type { Lease } from './leases';
 export { saveCompleteness } from './log/completeness';

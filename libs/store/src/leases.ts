@@ -54,6 +54,17 @@ export const renewLease = (db: Queryable, lease: Lease): Promise<void> => update
 export const saveCheckpoint = (tx: Transaction, lease: Lease, position: string): Promise<void> =>
   updateLeased(tx, lease, `position = $3, ${EXTEND}`, [position]);
 
+/** Postgres's clock in nanoseconds since 1970. With a lease, only for as long as that is held. */
+export async function stampOf(db: Queryable, lease?: Lease): Promise<bigint> {
+  const { rows } = await db.query<{ micros: string }>(
+    `select (extract(epoch from statement_timestamp()) * 1000000)::bigint::text as micros
+     where $1::bigint is null or exists (select from pump where key = $1 and fence = $2)`,
+    [lease?.pumpKey, lease?.fence],
+  );
+  if (!rows[0]) throw new LeaseLost();
+  return BigInt(rows[0].micros) * 1000n;
+}
+
 export const releaseLease = (tx: Transaction, lease: Lease, isCaughtUp: boolean): Promise<void> =>
   updateLeased(tx, lease, 'fence = fence + 1, lease_until = null, is_caught_up = $3', [isCaughtUp]);
 

@@ -65,11 +65,13 @@ function allowance(
   };
 }
 
+export const backOffSeconds = (retriesMade: number): number => Math.min(2 ** retriesMade, LONGEST_BACK_OFF);
+
 /** The seconds to wait before asking again, or undefined to give up. */
 export function retryDelay(answer: Answer, retriesMade: number, rules: RetryRules): number | undefined {
   if (answer.status < 400) return undefined;
   const asked = secondsAskedFor(answer);
   const { retries, delay } = allowance(answer.status, asked !== undefined, rules);
-  const seconds = asked ?? delay ?? Math.min(2 ** retriesMade, LONGEST_BACK_OFF);
+  const seconds = asked ?? delay ?? backOffSeconds(retriesMade);
   return retriesMade < retries && seconds <= LONGEST_WAIT ? seconds : undefined;
 }

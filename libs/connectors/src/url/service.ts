@@ -2,7 +2,7 @@ import { Problem, type z } from '@tahini/sdk';
 import { trustOf } from '../tls';
 import { addressFromBase, placeOf } from './address';
 import type { Answer } from './answer';
-import { UrlConnection } from './connection';
+import { UrlConnection, type UrlSettings } from './connection';
 import { basicAuthorization } from './headers';
 import { proxiesOf } from './transport';
 
@@ -19,7 +19,7 @@ export interface Service {
 }
 
 /** For a system whose own API is HTTP. */
-export function connectToService(service: Service): UrlConnection {
+export function connectToService(service: Service, more?: Partial<UrlSettings>): UrlConnection {
   const { url, username, password, timeout = 60, proxy } = service;
   const { rejectUnauthorized, ca } = trustOf({ verify_ssl: true, ...service });
   return new UrlConnection({
@@ -30,6 +30,7 @@ export function connectToService(service: Service): UrlConnection {
     connectSeconds: timeout,
     readSeconds: timeout,
     proxies: proxy ? proxiesOf({ all: proxy }) : undefined,
+    ...more,
   });
 }
 

@@ -9,6 +9,7 @@ import {
   recordPush,
   type RunCounts,
   type RunEnding,
+  stampOf,
 } from '@tahini/store';
 import { retryUnavailable } from '../back-off';
 import { breakerTripped } from '../sink/breaker';
@@ -83,15 +84,21 @@ async function store(
 
 /** A push that is part of a sequence is not all there is, so the sink is never told that a run is full. */
 async function forward(
+  hub: Hub,
   pipe: Pipe,
   flow: Flow,
   { body, post, signal }: PushRequest,
   counts: RunCounts,
 ): Promise<void> {
-  const sink = new OutsideSink(flow, { isFull: false, isFirst: false }, counts);
+  const sink = new OutsideSink(
+    flow,
+    { isFull: false, isFirst: false, stamp: () => stampOf(hub.store) },
+    counts,
+  );
   for await (const entities of flow.read({ body, post })) {
     const output = await flow.transform(entities);
-    await sink.send(output.entities, (send) => retryUnavailable(send, pipe.pump, signal));
+    const refused = await sink.send(output.entities, (send) => retryUnavailable(send, pipe.pump, signal));
+    for (const problem of refused.values()) throw problem;
     counts.read += entities.length;
   }
   await sink.finish(false);
@@ -108,7 +115,7 @@ export async function receive(hub: Hub, pipeId: string, request: PushRequest): P
   const run = { pipeId, trigger: 'push' as const, startedBy: request.accountId, startedAt: new Date() };
   const { pipe } = endpoint;
   const problem = await (
-    pipe.target ? store(hub, endpoint, flow, request, counts) : forward(pipe, flow, request, counts)
+    pipe.target ? store(hub, endpoint, flow, request, counts) : forward(hub, pipe, flow, request, counts)
   )
     .finally(() => flow.close())
     .then(

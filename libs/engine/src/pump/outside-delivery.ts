@@ -61,21 +61,30 @@ export class OutsideDelivery extends Delivery {
   private async send(entities: Entity[], outputs: Entity[][], onPassed?: OnPassed): Promise<void> {
     const { pipe, signal } = this.run;
     signal.throwIfAborted();
-    const attempt = (send: () => Promise<void>): Promise<void> => retryUnavailable(send, pipe.pump, signal);
-    const problem = await this.blame(() => this.sink.send(outputs.flat(), attempt));
+    const outcome = await this.blame(() =>
+      this.sink.send(outputs.flat(), (send) => retryUnavailable(send, pipe.pump, signal)),
+    );
     if (this.sink.hasTaken && !this.sink.isAllOrNothing) this.unsettled = undefined;
-    if (problem instanceof Problem) {
+    if (outcome instanceof Problem) {
       const sendPart = (start: number, end?: number): Promise<void> =>
         this.send(entities.slice(start, end), outputs.slice(start, end), onPassed);
       const [only, another] = outputs.flatMap((each, at) => (each.some(isWanted) ? at : []));
-      if (another !== undefined) return this.narrow(entities, problem, onPassed, sendPart);
+      if (another !== undefined) return this.narrow(entities, outcome, onPassed, sendPart);
       // Halving would only repeat the one request that failed.
       if (only! > 0) await sendPart(0, only);
-      await this.reject(entities[only!]!, problem, onPassed);
+      await this.reject(entities[only!]!, outcome, onPassed);
       if (only! + 1 < entities.length) await sendPart(only! + 1);
       return;
     }
-    this.notePassed(entities, onPassed);
+    let passed = 0;
+    for (const [at, output] of outcome.size > 0 ? outputs.entries() : []) {
+      const refused = output.find((entity) => outcome.has(entity));
+      if (!refused) continue;
+      if (passed < at) this.notePassed(entities.slice(passed, at), onPassed);
+      await this.reject(entities[at]!, outcome.get(refused)!, onPassed);
+      passed = at + 1;
+    }
+    if (passed < entities.length) this.notePassed(entities.slice(passed), onPassed);
     if (performance.now() >= this.checkpointAt) await this.commit();
   }
 }

@@ -1,3 +1,4 @@
+import { stampOf } from '@tahini/store';
 import { refuseEmptySource } from '../sink/deletion-tracking';
 import { OutsideSink } from '../sink/outside-sink';
 import { pumpSlicesOutside } from '../slices/slice-pump';
@@ -23,7 +24,8 @@ export async function pumpOutside(run: PumpRun, stored: Position): Promise<boole
       'Runs with other values send to the same system, so its sink is not emptied, nor told of a full run.';
     await hub.log(entryOf(request, 'info', message));
   }
-  const sink = new OutsideSink(flow, { isFull: isAll, isFirst: isAll && !stored.hasSent }, counts);
+  const stamp = (): Promise<bigint> => stampOf(hub.store, run.lease);
+  const sink = new OutsideSink(flow, { isFull: isAll, isFirst: isAll && !stored.hasSent, stamp }, counts);
   const failures = await Failures.open(hub, pipe, request.id);
   const delivery = new OutsideDelivery(run, failures, start.position, sink);
   const steps = new Pump(run, delivery, failures);

@@ -1,5 +1,6 @@
 import type { Component } from '@tahini/config';
 import type { Entity } from '@tahini/entity';
+import type { Problem } from '@tahini/problem';
 import type { OutsideSinkDefinition, Sender, SinkContext } from '@tahini/sdk';
 import type { RunCounts } from '@tahini/store';
 import type { Flow } from '../flow/flow';
@@ -19,7 +20,7 @@ export class OutsideSink {
 
   constructor(
     private readonly flow: Flow,
-    private readonly occasion: Pick<SinkContext, 'isFull' | 'isFirst'>,
+    private readonly occasion: Pick<SinkContext, 'isFull' | 'isFirst' | 'stamp'>,
     private readonly counts: RunCounts,
   ) {
     const { definition, options } = (this.component = flow.plan.sink as Component<OutsideSinkDefinition>);
@@ -28,19 +29,25 @@ export class OutsideSink {
     this.isFirst = occasion.isFirst;
   }
 
-  /** `attempt` runs each `send`, and may repeat it. */
+  /** `attempt` runs each `send`, and may repeat it. Gives the entities that the system refused one by one. */
   async send(
     entities: readonly Entity[],
-    attempt: (send: () => Promise<void>) => Promise<void>,
-  ): Promise<void> {
+    attempt: <Result>(send: () => Promise<Result>) => Promise<Result>,
+  ): Promise<Map<Entity, Problem>> {
+    const refused = new Map<Entity, Problem>();
     const wanted = entities.filter(isWanted);
     for (let start = 0; start < wanted.length; start += this.batchSize) {
       const batch = wanted.slice(start, start + this.batchSize);
-      await attempt(() => this.flow.parts.guard(async () => (await this.open()).send(batch)));
+      const refusals = await attempt(() =>
+        this.flow.parts.guard(async () => (await this.open()).send(batch)),
+      );
       this.hasTaken = true;
-      this.counts.written += batch.length;
-      for (const { _deleted } of batch) if (_deleted === true) this.counts.deleted++;
+      for (const { at, problem } of refusals ?? []) refused.set(batch[at]!, problem);
+      const taken = refused.size > 0 ? batch.filter((entity) => !refused.has(entity)) : batch;
+      this.counts.written += taken.length;
+      for (const { _deleted } of taken) if (_deleted === true) this.counts.deleted++;
     }
+    return refused;
   }
 
   async finish(isComplete: boolean): Promise<void> {

@@ -1,0 +1,11 @@
+import { INSTALL_MS, startOpenSearch } from '@tahini/testing';
+import { sinkSuite } from './sink-suite';
+
+// OpenSearch is slow to start, so this is the only file that starts it. Each suite gets it as a function.
+let server;
+beforeAll(async () => {
+  server = await startOpenSearch();
+}, INSTALL_MS);
+afterAll(() => server?.[Symbol.asyncDispose]());
+
+describe('the elasticsearch sink', () => sinkSuite(() => server));
