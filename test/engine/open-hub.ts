@@ -11,17 +11,18 @@ export const content = (entity) =>
 /** The engine in the test's own process, on a database of its own, with no scheduler: pipes run when told to. */
 export const openHub = (...configs) => openHubWith({}, ...configs);
 
-export async function openHubWith(options, ...configs) {
-  const database = await createDatabase();
+/** Given a `database` with a hub in it, this opens that hub as it is. */
+export async function openHubWith({ database: given = undefined, ...options }, ...configs) {
+  const database = given ?? (await createDatabase());
   const folder = await createFolder({ 'pipes/.keep': '' });
   const store = await Store.open(database.url);
   const hub = new Hub({ store, key: randomBytes(32), ...options });
   const signal = new AbortController().signal;
-  await loadProject(hub, await readProject(folder.path), () => undefined);
+  if (!given) await loadProject(hub, await readProject(folder.path), () => undefined);
 
   const save = (...more) =>
     changeConfigs(hub, undefined, () => ({ saved: splitConfigs({ text: JSON.stringify(more) }) }));
-  await save(...configs);
+  if (!given) await save(...configs);
 
   async function texts(id, filter = {}) {
     const dataset = await findDataset(store, id);
