@@ -118,6 +118,26 @@ const customer = (n) => ({
   segment: pick(['consumer', 'business', 'public']),
   since: time(),
 });
+
+/** Three systems know the same people, each in an order of its own. A tenth of the links lead nowhere. */
+const personCount = (rows) => Math.ceil(rows / 3);
+const linkOf = (n, rows, prime) => (below(10) ? (n * prime) % personCount(rows) : rows + n);
+const contact = (n) => ({ ...customer(n), _id: `crm-${padded(n, 7)}` });
+const employee = (n, rows) => ({
+  _id: `payroll-${padded(n, 7)}`,
+  mail: `User${linkOf(n, rows, 7919)}@Example.com`,
+  number: n,
+  city: pick(cities),
+  salary: 30000 + below(90000),
+  hired: time(),
+});
+const badge = (n, rows) => ({
+  _id: `badge-${padded(n, 7)}`,
+  employee: linkOf(n, rows, 104729),
+  zones: [pick(words), `zone ${below(20)}`],
+  issued: time(),
+});
+
 const columns = [
   ['text', 20, () => `${pick(words)} ${below(1000)}`],
   ['count', 20, () => below(1e5)],
@@ -149,6 +169,9 @@ const shapes = {
   orders: { make: order, change: changeOrder },
   customers: { make: customer, change: changeCustomer, count: customerCount },
   wide: { make: wide },
+  crm: { make: contact, count: personCount },
+  payroll: { make: employee, count: personCount },
+  badges: { make: badge, count: personCount },
 };
 
 /** Writes records of a shape to a file. A second file gets the same records with 1% changed. */

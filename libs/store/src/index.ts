@@ -41,14 +41,11 @@ export {
   markPopulated,
 } from './log/datasets';
 export type { Dataset } from './log/datasets';
-export {
-  addDependencies,
-  collectDependents,
-  dropDependencies,
-  ensureDependencies,
-  findSomeDependents,
-} from './log/dependencies';
-export { createIndex, findIndex, hashKey, KeyedOffsets, lockIndex, updateIndex } from './log/join-index';
+export { collectDependents, dependencyTable, dropDependencies, findSomeDependents } from './log/dependencies';
+export { createIndex, findIndex, hashKey, joinKeysOf, lockIndex, saveIndexOffset } from './log/join-index';
+export { KeyedOffsets } from './log/key-table';
+export type { KeyTable } from './log/key-table';
+export { inLists, readOffsets } from './log/read-offsets';
 export { OffsetSet } from './log/offset-set';
 export {
   findByKeys,
@@ -76,6 +73,7 @@ export { dropOldThroughput, readThroughput, THROUGHPUT_DAYS } from './throughput
 export { dropSomeLogEntries, dropSomeRuns, holdConfigs, takeUpkeepTurn } from './upkeep';
 export { dropIndex, listIndexes } from './log/join-index';
 export type { ListedIndex } from './log/join-index';
+export { oneAtATime } from './one-at-a-time';
 export { isPostgresAway, PostgresAway } from './postgres-away';
 export { findPumpPlaces } from './pump-places';
 export type { PumpPlace } from './pump-places';
@@ -111,6 +109,7 @@ export {
 export type { RunCounts, RunEnding, RunRequest, StartedRun } from './runs';
 export {
   beginStaging,
+  findOffsets,
   findStagedOffsets,
   findStagingProgress,
   findStaging,
@@ -118,13 +117,7 @@ export {
   stagingId,
 } from './staging/cursors';
 export type { StagingCursor } from './staging/cursors';
-export {
-  createMergeKeys,
-  findKeyHolders,
-  placeOfVersion,
-  updateMergeKeys,
-  versionNumber,
-} from './staging/merge-keys';
+export { findKeyHolders, mergeKeyTable, placeOfVersion, versionNumber } from './staging/merge-keys';
 export {
   createMergeParts,
   dissolveGroups,
@@ -133,7 +126,6 @@ export {
   findGroup,
   findLooseParts,
   findMergedId,
-  findUngrouped,
   loosenClaimants,
   saveGroups,
 } from './staging/merge-parts';

@@ -1,18 +1,14 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type ConnectorStep, type DtlStep, isDtl, type Step } from '@tahini/config';
 import type { Environment } from '@tahini/dtl';
 import type { Entity } from '@tahini/entity';
 import { Problem } from '@tahini/problem';
+import { inTurns } from './in-turns';
 import type { Joins } from './joins';
 import type { Parts } from './parts';
 
 /** Past this many joined entities a batch is halved. One entity alone may join up to the second figure. */
 const BATCH_JOIN_LIMIT = 100_000;
 const ENTITY_JOIN_LIMIT = 1_000_000;
-
-/** Slow rules pause this often, for the writes, leases and other runs that share the thread. */
-const TURN_MS = 5;
-const ENTITIES_PER_LOOK = 32;
 
 /** A deleted entity gives only what a rule has set `_deleted` on. A joined entity brings its own, with its `_hash`. */
 export const isLeftOver = ({ _deleted, _hash }: Entity, parent: Entity): boolean =>
@@ -66,16 +62,6 @@ export interface ChainContext {
   retrying?: (call: () => Promise<Entity[][]>) => Promise<Entity[][]>;
 }
 
-async function inTurns(count: number, work: (index: number) => void): Promise<void> {
-  let turnEnd = performance.now() + TURN_MS;
-  for (let index = 0; index < count; index++) {
-    work(index);
-    if (index % ENTITIES_PER_LOOK !== 0 || performance.now() < turnEnd) continue;
-    await nextTurn();
-    turnEnd = performance.now() + TURN_MS;
-  }
-}
-
 /** Gives whether the last entity that it added is the rule's target. */
 function runRules(
   { compiled, trigger }: DtlStep,
@@ -112,8 +98,10 @@ function attempt(step: DtlStep, input: Batch, index: number, context: ChainConte
     throw error;
   } finally {
     // Also for an entity that failed: a change in what it looked up may mend it.
+    const { dependencies } = joins;
     if (onLookup && !joins.hasMissed)
-      for (const each of joins.dependencies) onLookup(each, input.origins[index]!);
+      for (const each of dependencies.length > 1 ? new Set(dependencies) : dependencies)
+        onLookup(each, input.origins[index]!);
   }
 }
 

@@ -40,7 +40,7 @@ class DatasetPump extends Pump<DatasetRun, DatasetDelivery> {
       const offsets = await findStale(this.run.hub.store, this.run.lease, after, RECOMPUTED_AT_A_TIME);
       if (offsets.length === 0) return;
       after = offsets.at(-1)!;
-      await this.recompute(offsets);
+      await this.recompute([offsets]);
     }
   }
 

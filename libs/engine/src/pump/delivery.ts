@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Entity } from '@tahini/entity';
 import { Problem } from '@tahini/problem';
-import { addDependencies, KeyedOffsets, saveCheckpoint } from '@tahini/store';
+import { dependencyTable, KeyedOffsets, saveCheckpoint } from '@tahini/store';
 import { retryUnavailable } from '../back-off';
 import type { Batch } from '../flow/transform-chain';
 import type { Alongside } from '../sink/dataset-writer';
@@ -18,6 +18,10 @@ export type OnPassed = (entities: readonly Entity[]) => void;
 
 /** Takes source entities through the transforms into the sink, and sets aside those that fail. */
 export abstract class Delivery<Run extends PumpRun = PumpRun> {
+  /** The table of dependencies is new, and gets its index at the run's end. */
+  fillsDependencies = false;
+  /** By the offset of a source entity, one of its lookups that is stored already. */
+  knownLookups?: ReadonlyMap<number, number>;
   private readonly isTracked: boolean;
   private readonly largestBatch: number;
   private lookups = new KeyedOffsets();
@@ -94,9 +98,10 @@ export abstract class Delivery<Run extends PumpRun = PumpRun> {
       this.lookups,
     ];
     const clearFailures = unsettled ? undefined : this.failures.take();
+    const [table, { fillsDependencies }] = [dependencyTable(lease.pumpKey), this];
     this.lookups = new KeyedOffsets();
     return async (tx) => {
-      await addDependencies(tx, lease, lookups);
+      await (fillsDependencies ? table.append(tx, lookups) : table.addMissing(tx, lookups));
       await clearFailures?.(tx);
       await more?.(tx);
       await saveCheckpoint(tx, lease, position);
@@ -104,8 +109,10 @@ export abstract class Delivery<Run extends PumpRun = PumpRun> {
   }
 
   private transform(entities: Entity[]): Promise<Batch> {
-    const track = (dependency: number, origin: number): void =>
-      this.lookups.add(dependency, entities[origin]!._updated as number);
+    const track = (dependency: number, origin: number): void => {
+      const offset = entities[origin]!._updated as number;
+      if (this.knownLookups?.get(offset) !== dependency) this.lookups.add(dependency, offset);
+    };
     const { flow, pipe, signal } = this.run;
     return flow.transform(entities, {
       onLookup: this.isTracked ? track : undefined,

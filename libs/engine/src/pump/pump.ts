@@ -1,13 +1,13 @@
 import { decode, type Entity } from '@tahini/entity';
 import { Problem } from '@tahini/problem';
 import type { Cursor, RemoteDataset } from '@tahini/sdk';
-import { dropDependencies, dropLineage, ensureDependencies, OffsetSet } from '@tahini/store';
+import { dependencyTable, dropDependencies, dropLineage } from '@tahini/store';
 import { backOff } from '../back-off';
 import { skipperOf } from '../slices/slice-pump';
 import { readSourceLog } from '../sources/source-log';
 import { Continuation } from './continuation';
 import type { Delivery } from './delivery';
-import { findDependents } from './dependents';
+import { Dependents } from './dependents';
 import type { Failures } from './failures';
 import type { Position } from './position';
 import { joinedEnds, type PumpRun, trackedIndexes } from './pump-run';
@@ -80,9 +80,12 @@ export class Pump<Run extends PumpRun = PumpRun, ToSink extends Delivery = Deliv
 
   /** Stores the last batch and where the next run goes on. */
   async finish(place: Position, isFull: boolean): Promise<void> {
-    const { hub, flow, request } = this.run;
+    const { hub, flow, request, lease } = this.run;
     this.move({ ...place, runs: (this.delivery.position.runs ?? 0) + 1 });
-    await this.delivery.commit((tx) => this.failures.finish(tx, isFull));
+    await this.delivery.commit(async (tx) => {
+      if (this.delivery.fillsDependencies) await dependencyTable(lease.pumpKey).ensureIndex(tx);
+      await this.failures.finish(tx, isFull);
+    });
     for (const [name, rows] of flow.widestHops)
       await hub.log(entryOf(request, 'info', `The hops "${name}" found at most ${rows} rows.`));
   }
@@ -92,7 +95,8 @@ export class Pump<Run extends PumpRun = PumpRun, ToSink extends Delivery = Deliv
     await this.delivery.commit().catch(() => undefined);
   }
 
-  protected async recompute(offsets: number[]): Promise<void> {
+  /** Takes a list of offsets in the source for each batch. */
+  protected async recompute(offsets: Iterable<number[]>): Promise<void> {
     const { hub, source, signal } = this.run;
     for await (const entities of readSourceLog(hub.store, source, { offsets })) {
       signal.throwIfAborted();
@@ -101,25 +105,28 @@ export class Pump<Run extends PumpRun = PumpRun, ToSink extends Delivery = Deliv
   }
 
   private async prepare(stored: Position, { isFresh }: StartingPoint): Promise<void> {
-    const { lease, source } = this.run;
-    const { position } = this.delivery;
+    const { hub, lease, source } = this.run;
+    const table = dependencyTable(lease.pumpKey);
     const isTracked = trackedIndexes(this.run).length > 0;
     const hasOldTables = isFresh && (stored.hasLineage === true || (stored.joined?.length ?? 0) > 0);
-    const needsTable = isTracked && (isFresh || stored.joined?.length !== position.joined?.length);
+    // A first run that broke off has left it without its index.
+    const needsTable = isTracked && (isFresh || !(await table.isIndexed(hub.store)));
     // A rescan that breaks off must be owed still, which it is once its position is stored.
     if (!hasOldTables && !needsTable && !(isFresh && source && stored.since !== undefined)) return;
     await this.delivery.commit(async (tx) => {
       if (isFresh) await dropLineage(tx, lease);
       if (isFresh) await dropDependencies(tx, lease);
-      if (isTracked) await ensureDependencies(tx, lease);
+      if (isTracked) await table.create(tx);
+      if (isTracked && !isFresh) await table.ensureIndex(tx);
     });
+    this.delivery.fillsDependencies = isTracked && isFresh;
   }
 
   /** Before anything newer is read, so that an old version never overwrites a new one. */
   private async retryFailures(): Promise<void> {
     for await (const page of this.failures.retries()) {
       const entities = page.map(({ body }) => decode(body) as Entity);
-      if (this.run.source) await this.recompute(entities.map(({ _updated }) => _updated as number));
+      if (this.run.source) await this.recompute([entities.map(({ _updated }) => _updated as number)]);
       else await this.delivery.deliver(entities);
     }
   }
@@ -127,15 +134,15 @@ export class Pump<Run extends PumpRun = PumpRun, ToSink extends Delivery = Deliv
   /** Computes again the source entities whose joins have changed. */
   private async followJoins(): Promise<void> {
     const { hub, datasets, source, lease } = this.run;
-    const dependents = new OffsetSet();
+    const dependents = new Dependents(hub.store, lease);
     for (const [id, start] of this.delivery.position.joined ?? []) {
       const dataset = datasets.get(id);
       const indexes = trackedIndexes(this.run).filter((index) => index.dataset === id);
-      if (dataset) await findDependents(hub.store, lease, { dataset, indexes, start }, dependents);
+      if (dataset) await dependents.follow({ dataset, indexes, start });
     }
     const size = this.run.flow.plan.batchSize ?? RECOMPUTED_AT_A_TIME;
-    for (const offsets of dependents.pages(source?.dataset?.nextOffset ?? 0, size))
-      await this.recompute(offsets);
+    this.delivery.knownLookups = dependents.knownLookups;
+    await this.recompute(dependents.offsets.pages(source?.dataset?.nextOffset ?? 0, size));
     this.move({ joined: joinedEnds(this.run) });
   }
 

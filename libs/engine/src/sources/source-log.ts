@@ -7,8 +7,8 @@ import {
   type Lease,
   offsetAfter,
   type Queryable,
+  readOffsets,
   readVersions,
-  type VersionFilter,
 } from '@tahini/store';
 import { type Datasets, isSourceFilling } from '../flow/inputs';
 import type { Hub } from '../hub';
@@ -68,16 +68,14 @@ export async function openSourceLog(context: SourceContext): Promise<SourceLog |
 export async function* readSourceLog(
   db: Queryable,
   log: SourceLog | undefined,
-  { after, offsets }: Pick<VersionFilter, 'after' | 'offsets'>,
+  { after, offsets }: { after?: number; offsets?: Iterable<number[]> },
 ): AsyncGenerator<Entity[]> {
   if (!log?.dataset) return;
   const { dataset, end, hasHistory, isInSubset, heldBack } = log;
-  for await (const page of readVersions(db, dataset, {
-    after,
-    offsets,
-    before: end,
-    latestOnly: !hasHistory || !!offsets,
-  })) {
+  const pages = offsets
+    ? readOffsets(db, dataset, offsets, { before: end, latestOnly: true })
+    : readVersions(db, dataset, { after, before: end, latestOnly: !hasHistory });
+  for await (const page of pages) {
     const entities = page.map(entityOf);
     // Filtered, not left out: an earlier version may have been in the subset, and the cursor must pass it.
     if (isInSubset) for (const entity of entities) if (!isInSubset(entity)) entity._filtered = true;

@@ -2,7 +2,6 @@ import type { InputPlan } from '@tahini/config';
 import { Problem } from '@tahini/problem';
 import {
   beginStaging,
-  createMergeKeys,
   createMergeParts,
   type Dataset,
   dropDataset,
@@ -10,6 +9,8 @@ import {
   findDatasets,
   findStaging,
   lockDataset,
+  mergeKeyTable,
+  oneAtATime,
   renewLease,
   saveStagingCursor,
   type StagingCursor,
@@ -49,7 +50,7 @@ class Staging {
       signal.throwIfAborted();
       const staging = await ensureDataset(hub.store, stagingId(pipe.id));
       const done = await hub.store.transaction(async (tx) => {
-        const result = await this.step(tx, staging);
+        const result = await this.step(oneAtATime(tx), staging);
         // Last, since it locks the row that the heartbeat writes.
         if (lease) await renewLease(tx, lease);
         return result;
@@ -99,7 +100,7 @@ class Staging {
   ): Promise<{ basis: string; cursors: StagingCursor[] }> {
     await beginStaging(tx, staging, this.plan.fingerprint);
     if (this.plan.combination?.kind === 'merge') {
-      await createMergeKeys(tx, staging);
+      await mergeKeyTable(staging).create(tx);
       await createMergeParts(tx, staging);
     }
     return { basis: this.plan.fingerprint, cursors: [] };

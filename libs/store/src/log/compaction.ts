@@ -1,6 +1,6 @@
 import type { Queryable, Transaction } from '../store';
 import { type Dataset, lockDataset, versionsOf } from './datasets';
-import { dependenciesOf } from './dependencies';
+import { dependenciesOf, dependencyTable } from './dependencies';
 import { numberList } from './read-versions';
 
 const STEP_ROWS = 2000;
@@ -108,12 +108,12 @@ export async function removeBeyond(
   return { count, isLeft: count === REMOVAL_ROWS };
 }
 
-/** Keeps the pump from starting its dependencies over until the transaction ends. False if it has none. */
+/** Keeps the pump from starting its dependencies over until the transaction ends. False if it has none to search. */
 export async function lockDependencies(tx: Transaction, pumpKey: number): Promise<boolean> {
-  const table = dependenciesOf(pumpKey);
-  const { rowCount } = await tx.query('select where to_regclass($1) is not null', [table]);
-  if (rowCount === 1) await tx.query(`lock table ${table} in row exclusive mode`);
-  return rowCount === 1;
+  const table = dependencyTable(pumpKey);
+  if (!(await table.isIndexed(tx))) return false;
+  await tx.query(`lock table ${table.name} in row exclusive mode`);
+  return true;
 }
 
 export type SweepCursor = [key: number, offset: number];

@@ -15,19 +15,19 @@ export interface NewVersion {
 /** In microseconds. `last` is that of the dataset's last version. */
 type Clock = { now: number; last: number | null };
 
-const HEADER = Buffer.from('PGCOPY\n\xff\r\n\0\0\0\0\0\0\0\0\0', 'latin1');
+export const COPY_HEADER = Buffer.from('PGCOPY\n\xff\r\n\0\0\0\0\0\0\0\0\0', 'latin1');
 const FIELDS = 9;
 const FIXED_ROW_BYTES = 2 + FIELDS * 4 + 3 * 8 + 2 + 16 + INPUT_HASH_BYTES;
 
 /** Postgres's binary COPY format: each field is its length and its bytes, big-endian. */
 function encodeRows(versions: readonly NewVersion[], { now, last }: Clock): Buffer {
   let ts = last ?? 0;
-  let capacity = HEADER.length + 2;
+  let capacity = COPY_HEADER.length + 2;
   for (const { content } of versions)
     capacity += FIXED_ROW_BYTES + 3 * (content.id.length + content.body.length);
   const bytes = Buffer.allocUnsafe(capacity);
   const view = new DataView(bytes.buffer, bytes.byteOffset, capacity);
-  let at = HEADER.copy(bytes);
+  let at = COPY_HEADER.copy(bytes);
 
   const field = (length: number): void => {
     view.setInt32(at, length);

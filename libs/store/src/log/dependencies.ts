@@ -1,34 +1,18 @@
 import type { Lease } from '../leases';
 import type { Queryable, Transaction } from '../store';
 import { type Dataset, versionsOf } from './datasets';
-import type { KeyedOffsets } from './join-index';
+import { KeyTable } from './key-table';
 import type { OffsetSet } from './offset-set';
 import { numberList } from './read-versions';
 import { unstoredId } from './version';
 
 /** Which version of a pipe's source looked up which join key, whether or not it found anything. */
 export const dependenciesOf = (pumpKey: number): string => `dependency_${pumpKey}`;
+export const dependencyTable = (pumpKey: number): KeyTable =>
+  new KeyTable(dependenciesOf(pumpKey), 'dependency');
 
 export async function dropDependencies(tx: Transaction, { pumpKey }: Lease): Promise<void> {
   await tx.query(`drop table if exists ${dependenciesOf(pumpKey)}`);
-}
-
-export async function ensureDependencies(tx: Transaction, { pumpKey }: Lease): Promise<void> {
-  await tx.query(
-    `create table if not exists ${dependenciesOf(pumpKey)} (primary key (key, "offset")) inherits (dependency)`,
-  );
-}
-
-export async function addDependencies(
-  tx: Transaction,
-  { pumpKey }: Lease,
-  lookups: KeyedOffsets,
-): Promise<void> {
-  if (lookups.keys.length === 0) return;
-  await tx.query(
-    `insert into ${dependenciesOf(pumpKey)} select * from unnest($1::bigint[], $2::bigint[]) on conflict do nothing`,
-    lookups.columns,
-  );
 }
 
 /** Adds the source versions that looked up any of the keys. One key may have millions, so they come as bits. */

@@ -1,7 +1,7 @@
 import { xxh3 } from '@node-rs/xxhash';
 import type { Queryable, Transaction } from '../store';
 import { type Dataset, keysOf } from './datasets';
-import { numberList } from './read-versions';
+import { KeyTable } from './key-table';
 
 export interface StoredIndex {
   key: number;
@@ -9,20 +9,7 @@ export interface StoredIndex {
   nextOffset: number;
 }
 
-/** Pairs of a key's hash and a version's offset, as two columns. */
-export class KeyedOffsets {
-  readonly keys: number[] = [];
-  readonly offsets: number[] = [];
-
-  add(key: number, offset: number): void {
-    this.keys.push(key);
-    this.offsets.push(offset);
-  }
-
-  get columns(): string[] {
-    return [numberList(this.keys), numberList(this.offsets)];
-  }
-}
+export const joinKeysOf = (indexKey: number): KeyTable => new KeyTable(keysOf(indexKey), 'join_key');
 
 /** 53 bits, so that it stays a plain number. Two keys that collide cost time, never a wrong result. */
 export const hashKey = (key: string): number => Number(BigInt.asUintN(53, xxh3.xxh64(key)));
@@ -48,8 +35,7 @@ export async function createIndex(tx: Transaction, dataset: Dataset, expression:
     'insert into join_index (dataset_key, expression) values ($1, $2) on conflict do nothing returning key',
     [dataset.key, expression],
   );
-  if (rows[0])
-    await tx.query(`create table ${keysOf(rows[0].key)} (primary key (key, "offset")) inherits (join_key)`);
+  if (rows[0]) await joinKeysOf(rows[0].key).create(tx);
 }
 
 export interface ListedIndex extends StoredIndex {
@@ -72,17 +58,6 @@ export async function dropIndex(tx: Transaction, { key }: StoredIndex): Promise<
   await tx.query(`drop table if exists ${keysOf(key)}`);
 }
 
-export async function updateIndex(
-  tx: Transaction,
-  { key }: StoredIndex,
-  { added, removed, nextOffset }: { added: KeyedOffsets; removed: KeyedOffsets; nextOffset: number },
-): Promise<void> {
-  await tx.query(
-    `with removed as (
-       delete from ${keysOf(key)} where (key, "offset") in (select * from unnest($1::bigint[], $2::bigint[]))
-     ), added as (
-       insert into ${keysOf(key)} select * from unnest($3::bigint[], $4::bigint[]) on conflict do nothing
-     ) update join_index set next_offset = $5 where key = $6`,
-    [...removed.columns, ...added.columns, nextOffset, key],
-  );
+export async function saveIndexOffset(tx: Transaction, { key, nextOffset }: StoredIndex): Promise<void> {
+  await tx.query('update join_index set next_offset = $2 where key = $1', [key, nextOffset]);
 }

@@ -34,8 +34,8 @@ export class OffsetSet {
   /** The offsets below `end` that are in the set, or those that are not, in ascending pages. */
   *pages(end: number, size: number, isIn = true): Generator<number[]> {
     let page: number[] = [];
-    for (let offset = 0; offset < end; offset++) {
-      if (this.has(offset) !== isIn || page.push(offset) < size) continue;
+    for (let offset = this.next(0, end, isIn); offset < end; offset = this.next(offset + 1, end, isIn)) {
+      if (page.push(offset) < size) continue;
       yield page;
       page = [];
     }
@@ -44,5 +44,18 @@ export class OffsetSet {
 
   toBuffer(): Buffer {
     return Buffer.from(this.bytes);
+  }
+
+  /** The first offset from `start` on that is in the set, or that is not. Otherwise `end` or more. */
+  private next(start: number, end: number, isIn: boolean): number {
+    const { bytes } = this;
+    const flip = isIn ? 0 : 0xff;
+    let index = Math.floor(start / 8);
+    let bits = ((bytes[index] ?? 0) ^ flip) & (0xff << (start % 8));
+    while (bits === 0) {
+      if (++index >= bytes.length) return isIn ? end : 8 * index;
+      bits = bytes[index]! ^ flip;
+    }
+    return 8 * index + 31 - Math.clz32(bits & -bits);
   }
 }

@@ -1,4 +1,4 @@
-import { type Dataset, internalId } from '../log/datasets';
+import { type Dataset, internalId, versionsOf } from '../log/datasets';
 import type { Queryable, Transaction } from '../store';
 
 /** How far a staging dataset has come in one of its inputs. */
@@ -43,6 +43,21 @@ export async function saveStagingCursor(
      on conflict (staging_key, input) do update set next_offset = $4, indexed_offset = $5`,
     [staging.key, input, datasetKey, nextOffset, indexedOffset],
   );
+}
+
+/** The first `limit` offsets that an input has from `start` to before `end`. */
+export async function findOffsets(
+  db: Queryable,
+  input: Dataset,
+  { start, end, limit }: { start: number; end: number; limit: number },
+): Promise<number[]> {
+  const { rows } = await db.query<{ offsets: number[] | null }>(
+    `select json_agg("offset") as offsets from (
+       select "offset" from ${versionsOf(input)} where "offset" >= $1 and "offset" < $2 order by 1 limit $3
+     ) page`,
+    [start, end, limit],
+  );
+  return rows[0]!.offsets ?? [];
 }
 
 /** How far each staging dataset that reads the dataset has come. */

@@ -1,7 +1,7 @@
 import { type Dataset, mergeKeysOf } from '../log/datasets';
-import type { KeyedOffsets } from '../log/join-index';
+import { KeyTable } from '../log/key-table';
 import { numberList } from '../log/read-versions';
-import type { Queryable, Transaction } from '../store';
+import type { Queryable } from '../store';
 
 const INPUTS = 1024;
 
@@ -12,26 +12,8 @@ export const placeOfVersion = (version: number): { input: number; offset: number
   offset: Math.floor(version / INPUTS),
 });
 
-export async function createMergeKeys(tx: Transaction, staging: Dataset): Promise<void> {
-  await tx.query(`create table ${mergeKeysOf(staging)} (primary key (key, version)) inherits (merge_key)`);
-}
-
-/** Both hold distinct pairs of a key's hash and a version's number. */
-export async function updateMergeKeys(
-  tx: Transaction,
-  staging: Dataset,
-  { added, removed }: { added: KeyedOffsets; removed: KeyedOffsets },
-): Promise<void> {
-  const table = mergeKeysOf(staging);
-  await tx.query(
-    `with removed as (
-       delete from ${table} where ctid = any(array(
-         select (select ctid from ${table} where key = old.key and version = old.version)
-         from unnest($1::bigint[], $2::bigint[]) old (key, version)))
-     ) insert into ${table} select unnest($3::bigint[]), unnest($4::bigint[])`,
-    [...removed.columns, ...added.columns],
-  );
-}
+/** Its offsets are version numbers. */
+export const mergeKeyTable = (staging: Dataset): KeyTable => new KeyTable(mergeKeysOf(staging), 'merge_key');
 
 /** At most `limit` of the versions that have any of the keys. A key is a hash, so the caller checks each. */
 export async function findKeyHolders(

@@ -1,6 +1,6 @@
 import { pipeline } from 'node:stream/promises';
 import { from as copyFrom } from 'pg-copy-streams';
-import { type Dataset, mergePartsOf, versionsOf } from '../log/datasets';
+import { type Dataset, mergePartsOf } from '../log/datasets';
 import { idList } from '../log/read-versions';
 import { storedId, unstoredId } from '../log/version';
 import type { Queryable, Transaction } from '../store';
@@ -38,23 +38,6 @@ export async function createMergeParts(tx: Transaction, staging: Dataset): Promi
     create index on ${table} (staged_id) where staged_id is not null;
     create index on ${table} (name) where "offset" = ${LOOSE};
     create index on ${table} (name) where is_clashing`);
-}
-
-/** Of the next `limit` versions of an input, those that are newer than what their entity was grouped from. */
-export async function findUngrouped(
-  db: Queryable,
-  staging: Dataset,
-  { input, dataset }: { input: number; dataset: Dataset },
-  { start, end, limit }: { start: number; end: number; limit: number },
-): Promise<{ offsets: number[]; nextOffset: number }> {
-  const { rows } = await db.query<{ offsets: number[]; nextOffset: number }>(
-    `select coalesce(max("offset") + 1, $3) as "nextOffset", coalesce(json_agg("offset") filter (
-       where "offset" > coalesce((select "offset" from ${mergePartsOf(staging)} where name = $1 || id), ${LOOSE})
-     ), '[]') as offsets
-     from (select "offset", id from ${versionsOf(dataset)} where "offset" >= $2 and "offset" < $3 order by 1 limit $4) page`,
-    [`${input}|`, start, end, limit],
-  );
-  return rows[0]!;
 }
 
 export async function findLooseParts(db: Queryable, staging: Dataset, limit: number): Promise<PartId[]> {

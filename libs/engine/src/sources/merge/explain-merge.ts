@@ -1,9 +1,17 @@
 import type { MergeKey, MergePlan } from '@tahini/config';
 import { encode } from '@tahini/entity';
 import { Problem } from '@tahini/problem';
-import { findDatasets, findGroup, findStaging, type Queryable, stagingId } from '@tahini/store';
+import {
+  findDatasets,
+  findGroup,
+  findStaging,
+  inLists,
+  type Queryable,
+  readOffsets,
+  stagingId,
+} from '@tahini/store';
 import type { Hub } from '../../hub';
-import { inMergeOrder, keyIn, type Part, partOf, readOffsets } from './part';
+import { inMergeOrder, keyIn, type Part, partOf } from './part';
 
 export interface MergedPart {
   datasetId: string;
@@ -79,7 +87,7 @@ export async function explainMerge(hub: Hub, pipeId: string, entityId: string): 
     const [group, parts] = [await findGroup(db, staging!, entityId), [] as Part[]];
     for (const { input: index } of state.cursors) {
       const offsets = group.filter((part) => part.input === index).map(({ offset }) => offset);
-      for await (const page of readOffsets(db, datasets.get(ids[index]!)!, offsets))
+      for await (const page of readOffsets(db, datasets.get(ids[index]!)!, inLists(offsets)))
         parts.push(...page.map((version) => partOf(plan, index, version)));
     }
     return parts.sort(inMergeOrder);

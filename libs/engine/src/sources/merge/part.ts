@@ -4,13 +4,13 @@ import {
   type Dataset,
   entityOf,
   findLatest,
+  inLists,
   type PartId,
   type Queryable,
-  readVersions,
+  readOffsets,
   type Version,
 } from '@tahini/store';
-
-const PAGE = 2000;
+import { rootOf } from './links';
 
 /** A version of an entity of one of a merge's datasets. */
 export interface Part extends PartId {
@@ -34,17 +34,6 @@ export function partOf(plan: MergePlan, input: number, version: Version): Part {
 
 export const inMergeOrder = (a: PartId, b: PartId): number => a.input - b.input || compareStrings(a.id, b.id);
 
-export async function* readOffsets(
-  db: Queryable,
-  dataset: Dataset,
-  all: readonly number[],
-): AsyncGenerator<Version[]> {
-  for (let start = 0; start < all.length; start += PAGE) {
-    const offsets = all.slice(start, start + PAGE);
-    yield* readVersions(db, dataset, { offsets, limit: offsets.length });
-  }
-}
-
 /** The entities' latest versions as they were when the log ended at `end`. */
 export async function findAsOf(
   db: Queryable,
@@ -58,30 +47,26 @@ export async function findAsOf(
     for (const version of versions) if (version.offset < end) found.push(version);
     const earlier = versions.flatMap(({ offset, previous }) => (offset < end ? [] : (previous ?? [])));
     versions = [];
-    for await (const page of readOffsets(db, dataset, earlier)) versions.push(...page);
+    for await (const page of readOffsets(db, dataset, inLists(earlier))) versions.push(...page);
   }
   return found;
 }
 
 /** Splits parts into those that are linked by keys, each in merge order. */
 export function groupParts(parts: readonly Part[]): Part[][] {
-  const parents = parts.map((_, index) => index);
-  const rootOf = (start: number): number => {
-    let at = start;
-    for (; parents[at] !== at; at = parents[at]!) parents[at] = parents[parents[at]!]!;
-    return at;
-  };
+  const parents = new Int32Array(parts.length).map((_, index) => index);
   const holders = new Map<string, number>();
   parts.forEach(({ keys }, index) => {
     for (const key of keys) {
       const holder = holders.get(key);
       if (holder === undefined) holders.set(key, index);
-      else parents[rootOf(index)] = rootOf(holder);
+      else parents[rootOf(parents, index)] = rootOf(parents, holder);
     }
   });
   const groups = new Map<number, Part[]>();
   parts.forEach((part, index) => {
-    if (!groups.get(rootOf(index))?.push(part)) groups.set(rootOf(index), [part]);
+    const root = rootOf(parents, index);
+    if (!groups.get(root)?.push(part)) groups.set(root, [part]);
   });
   return Array.from(groups.values(), (group) => group.sort(inMergeOrder));
 }

@@ -3,59 +3,36 @@ import { Problem } from '@tahini/problem';
 import {
   findClash,
   findLooseParts,
-  findUngrouped,
+  findOffsets,
+  inLists,
+  mergeKeyTable,
+  OffsetSet,
   type PartId,
-  readPage,
+  readOffsets,
   saveStagingCursor,
+  type Version,
+  versionNumber,
 } from '@tahini/store';
+import { followKeys } from '../../flow/follow-keys';
 import type { Input, Stage, Stager } from '../stager';
-import { indexKeys } from './index-keys';
+import { Links } from './links';
 import { findAsOf, type Part, partOf } from './part';
-import { regroup, replaceGroups } from './regroup';
+import { Regrouping, replaceGroups } from './regroup';
 
 const BATCH = 2000;
+const VERSIONS_PER_STEP = 10_000;
 
-async function currentParts(
-  { tx }: Stage,
-  plan: MergePlan,
-  input: Input,
-  ids: readonly string[],
-): Promise<Part[]> {
-  const versions = await findAsOf(tx, input.dataset, ids, input.indexedOffset);
-  return versions.map((version) => partOf(plan, input.input, version));
-}
-
-/** What is left of groups that have lost a part. */
-async function regroupLoose(stage: Stage, plan: MergePlan, loose: readonly PartId[]): Promise<void> {
-  const [seeds, gone] = [[] as Part[], [] as PartId[]];
-  for (const input of stage.inputs) {
-    const ids = new Set(loose.filter((part) => part.input === input.input).map(({ id }) => id));
-    for (const part of await currentParts(stage, plan, input, [...ids])) {
-      seeds.push(part);
-      ids.delete(part.id);
-    }
-    for (const id of ids) gone.push({ input: input.input, id });
-  }
-  if (gone.length > 0) await replaceGroups(stage, plan, [], gone);
-  await regroup(stage, plan, seeds);
-}
-
-async function regroupChanged(stage: Stage, plan: MergePlan, input: Input): Promise<void> {
-  const { tx, staging } = stage;
-  const range = { start: input.nextOffset, end: input.indexedOffset, limit: BATCH };
-  const { offsets, nextOffset } = await findUngrouped(tx, staging, input, range);
-  const page = offsets.length > 0 ? await readPage(tx, input.dataset, { offsets }) : [];
-  const parts = page.map((version) => partOf(plan, input.input, version));
-  const seeds = parts.filter((_, index) => page[index]!.isLatest);
-  const outdated = new Set(parts.map(({ id }) => id));
-  for (const { id } of seeds) outdated.delete(id);
-  await regroup(stage, plan, [...seeds, ...(await currentParts(stage, plan, input, [...outdated]))]);
-  // A page of large entities is cut short.
-  const isWhole = page.length === 0 || page.length === offsets.length;
-  await saveStagingCursor(tx, staging, {
-    ...input,
-    nextOffset: isWhole ? nextOffset : page.at(-1)!.offset + 1,
-  });
+async function indexKeys({ tx, staging, signal }: Stage, plan: MergePlan, cursor: Input): Promise<void> {
+  const { input, dataset, indexedOffset: start } = cursor;
+  const log = {
+    dataset,
+    table: mergeKeyTable(staging),
+    start,
+    keysOf: (version: Version) => partOf(plan, input, version).keys,
+    numberOf: (offset: number) => versionNumber(input, offset),
+  };
+  const end = plan.keys[input]!.length > 0 ? await followKeys(tx, log, signal) : 0;
+  await saveStagingCursor(tx, staging, { ...cursor, indexedOffset: Math.max(cursor.end, end) });
 }
 
 async function refuseClash({ tx, staging }: Stage, datasetIds: readonly string[]): Promise<void> {
@@ -67,20 +44,78 @@ async function refuseClash({ tx, staging }: Stage, datasetIds: readonly string[]
   });
 }
 
+/** What one run has learnt about a staging dataset. */
+class Merging {
+  /** By input, the versions that it has grouped. Another run would group them again, to the same result. */
+  private readonly grouped: OffsetSet[];
+  private links?: Links;
+
+  constructor(
+    private readonly plan: MergePlan,
+    readonly stagingKey: number,
+  ) {
+    this.grouped = plan.keys.map(() => new OffsetSet());
+  }
+
+  async regroupChanged(stage: Stage, cursor: Input): Promise<void> {
+    const { tx, staging } = stage;
+    const { input, dataset, nextOffset: start, indexedOffset: end } = cursor;
+    const offsets = await findOffsets(tx, dataset, { start, end, limit: VERSIONS_PER_STEP });
+    const isLeft = (offset: number): boolean => !this.grouped[input]!.has(offset);
+    const lists = inLists(offsets.filter(isLeft), BATCH);
+    await this.regroup(stage, async (regrouping) => {
+      for await (const page of readOffsets(tx, dataset, lists, { end, latestOnly: true })) {
+        const seeds = page.filter(({ offset }) => isLeft(offset));
+        await regrouping.add(seeds.map((version) => partOf(this.plan, input, version)));
+      }
+    });
+    const nextOffset = offsets.length < VERSIONS_PER_STEP ? end : offsets.at(-1)! + 1;
+    await saveStagingCursor(tx, staging, { ...cursor, nextOffset });
+  }
+
+  /** What is left of groups that have lost a part. */
+  async regroupLoose(stage: Stage, loose: readonly PartId[]): Promise<void> {
+    const [seeds, gone] = [[] as Part[], [] as PartId[]];
+    for (const { input, dataset, indexedOffset } of stage.inputs) {
+      const ids = new Set(loose.filter((part) => part.input === input).map(({ id }) => id));
+      for (const version of await findAsOf(stage.tx, dataset, [...ids], indexedOffset)) {
+        seeds.push(partOf(this.plan, input, version));
+        ids.delete(seeds.at(-1)!.id);
+      }
+      for (const id of ids) gone.push({ input, id });
+    }
+    if (gone.length > 0) await replaceGroups(stage, [], [], gone);
+    await this.regroup(stage, (regrouping) => regrouping.add(seeds));
+  }
+
+  private async regroup(stage: Stage, work: (regrouping: Regrouping) => Promise<void>): Promise<void> {
+    const { tx, staging, inputs, signal } = stage;
+    if (!this.links?.holdFor(inputs)) {
+      const keys = mergeKeyTable(staging);
+      await keys.ensureIndex(tx);
+      this.links = await Links.read(tx, keys, inputs, signal);
+    }
+    const regrouping = new Regrouping(stage, this.plan, this.grouped, this.links);
+    await work(regrouping).finally(() => regrouping.finish());
+  }
+}
+
 /**
  * First the keys of every input are indexed, and then the groups of the changed entities are made from that index.
  * So a group is staged once, whole, however many of its parts have changed.
  */
-export const stageMerge =
-  (plan: MergePlan, datasetIds: readonly string[]): Stager =>
-  async (stage) => {
+export function stageMerge(plan: MergePlan, datasetIds: readonly string[]): Stager {
+  let merging: Merging | undefined;
+  return async (stage) => {
+    if (merging?.stagingKey !== stage.staging.key) merging = new Merging(plan, stage.staging.key);
     const unindexed = stage.inputs.find(({ indexedOffset, end }) => indexedOffset < end);
     const changed = stage.inputs.find(({ nextOffset, indexedOffset }) => nextOffset < indexedOffset);
     // Loose parts go last. Taken at once, each could loosen the next of a chain, at a transaction apiece.
     const loose = unindexed || changed ? [] : await findLooseParts(stage.tx, stage.staging, BATCH);
     if (unindexed) await indexKeys(stage, plan, unindexed);
-    else if (changed) await regroupChanged(stage, plan, changed);
-    else if (loose.length > 0) await regroupLoose(stage, plan, loose);
+    else if (changed) await merging.regroupChanged(stage, changed);
+    else if (loose.length > 0) await merging.regroupLoose(stage, loose);
     else await refuseClash(stage, datasetIds);
     return !!(unindexed ?? loose[0] ?? changed);
   };
+}
