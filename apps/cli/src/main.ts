@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import { Argument, Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { tell } from '@tahini/journal';
 import { messageOf } from '@tahini/problem';
 import type { CheckOptions } from './commands/check';
@@ -8,6 +8,7 @@ import type { ExportOptions } from './commands/export';
 import type { NetworkOptions } from './commands/network';
 import type { RunOptions } from './commands/run';
 import type { SecretOptions } from './commands/secret';
+import type { ServeOptions } from './commands/serve';
 import type { StartOptions } from './commands/start';
 import { addRemoteCommands } from './remote/commands';
 
@@ -21,19 +22,41 @@ const tahini = new Command('tahini')
 const dataDir = new Option('--data-dir <dir>', "the hub's data folder").default('.tahini');
 const profile = new Option('--profile <name>', 'take variables from NAME-env.json (default: test)');
 const whitelist = new Option('--whitelist <file>', 'load only the configs whose paths this file lists');
+const port = new Option('--port <port>', 'the port to listen on').argParser(parsePort).default(9042);
+const host = new Option('--host <host>', 'the address to listen on').default('127.0.0.1');
+const services = ['gateway', 'auth', 'datasets', 'logs', 'pipes', 'schedules', 'systems', 'worker'];
 const repeated = (id: string, ids: string[] = []): string[] => [...ids, id];
 
 tahini
   .command('start')
   .description('Run the whole hub in the foreground.')
   .argument('[project]', 'a folder of configs to load')
-  .option('--port <port>', 'the port to listen on', parsePort, 9042)
-  .option('--host <host>', 'the address to listen on', '127.0.0.1')
+  .addOption(port)
+  .addOption(host)
   .option('--developer-mode', "allow the calls of Sesam's client that wipe data")
   .addOption(dataDir)
   .addOption(profile)
   .action(async (project: string | undefined, options: StartOptions) =>
     (await import('./commands/start')).start(project, options),
+  );
+
+tahini
+  .command('serve')
+  .description('Run one service of a hub, on the servers that DATABASE_URL and REDIS_URL name.')
+  .addArgument(new Argument('<service>').choices(services))
+  .addOption(port)
+  .addOption(host)
+  .action(async (service: string, options: ServeOptions) =>
+    (await import('./commands/serve')).serve(service, options),
+  );
+
+tahini
+  .command('prepare')
+  .description('Migrate the database that DATABASE_URL names, for "tahini serve", and load a project into it.')
+  .argument('[project]', 'a folder of configs to load')
+  .addOption(profile)
+  .action(async (project: string | undefined, options: { profile?: string }) =>
+    (await import('./commands/prepare')).prepare(project, options),
   );
 
 tahini

@@ -146,8 +146,11 @@ export class Store implements Queryable {
         remedy: 'Give Tahini a database created with ENCODING UTF8.',
       });
     }
-    if (!isInUse) return;
-    const applied = await tx.query<{ name: string }>('select name from migrations');
+    if (isInUse) await this.refuseNewerDatabase(tx);
+  }
+
+  async refuseNewerDatabase(db: Queryable = this): Promise<void> {
+    const applied = await db.query<{ name: string }>('select name from migrations');
     const known = new Set(migrations.map((Migration) => new Migration().name));
     if (applied.rows.some(({ name }) => !known.has(name))) {
       throw new Problem('database-newer', {

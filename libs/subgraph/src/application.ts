@@ -1,5 +1,5 @@
 import { IncomingMessage, maxHeaderSize } from 'node:http';
-import type { DynamicModule, Provider } from '@nestjs/common';
+import type { DynamicModule, Provider, Type } from '@nestjs/common';
 import { APP_FILTER, APP_GUARD, APP_INTERCEPTOR, NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { FastifyReply } from 'fastify';
@@ -7,7 +7,7 @@ import { Problem } from '@tahini/problem';
 import { Events, PumpQueue } from '@tahini/queue';
 import { Store } from '@tahini/store';
 import { Access } from './access';
-import { Identities } from './identity';
+import { Identities, PASS_HEADER, Passes } from './identity';
 import { AuditTrail } from './audit-trail';
 import { ProblemFilter, sendProblem, toProblem } from './errors';
 import { Gate } from './gate';
@@ -25,6 +25,7 @@ export interface Resources {
   queue: PumpQueue;
   key: Buffer;
   providers?: Provider[];
+  modules?: Type[];
 }
 
 const PROBES = new Set(['/api/health', '/api/ping']);
@@ -94,7 +95,7 @@ function createAdapter(): FastifyAdapter {
 }
 
 /** From here on, `request.ip` is the caller's real address. Probes come from anywhere, and learn nothing. */
-function admitThrough(gate: Gate, adapter: FastifyAdapter): void {
+function admitThrough(gate: Pick<Gate, 'admit'>, adapter: FastifyAdapter): void {
   adapter.getInstance().addHook('onRequest', (request, reply, done) => {
     if (PROBES.has(request.url)) return done();
     gate.admit(request.raw).then(
@@ -107,15 +108,26 @@ function admitThrough(gate: Gate, adapter: FastifyAdapter): void {
   });
 }
 
+/** The gateway has applied the allow list, and knows the address. Its pass goes no further, such as to a system. */
+const byPass = (passes: Passes): Pick<Gate, 'admit'> => ({
+  admit: ({ headers }) =>
+    new Promise((resolve) => {
+      const pass = headers[PASS_HEADER]?.toString();
+      delete headers[PASS_HEADER];
+      resolve(passes.verify(pass).address ?? 'unknown');
+    }),
+});
+
 /** One Nest application, not yet listening, in which nothing answers but as its `@Rule` says. */
 export async function createApplication(
   resources: Resources,
   subgraphs: Subgraph[],
   modules: DynamicModule[] = [],
+  { isBehindGateway = false } = {},
 ): Promise<NestFastifyApplication> {
   const root: DynamicModule = {
     module: ApplicationModule,
-    imports: [provide(resources), ...subgraphs.flatMap((each) => [each.module, graphOf(each)]), ...modules],
+    imports: [provide(resources), ...subgraphs.flatMap((each) => [each.module, graphOf(each)]), ...(resources.modules ?? []), ...modules],
     providers: [
       { provide: APP_GUARD, useExisting: Access },
       { provide: APP_INTERCEPTOR, useClass: AuditTrail },
@@ -125,6 +137,6 @@ export async function createApplication(
   const adapter = createAdapter();
   const options = { logger: false, abortOnError: false, bodyParser: false } as const;
   const application = await NestFactory.create<NestFastifyApplication>(root, adapter, options);
-  admitThrough(application.get(Gate), adapter);
+  admitThrough(isBehindGateway ? byPass(new Passes(resources.key)) : application.get(Gate), adapter);
   return application;
 }

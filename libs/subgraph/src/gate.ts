@@ -2,9 +2,10 @@ import type { IncomingMessage } from 'node:http';
 import { Injectable } from '@nestjs/common';
 import { type Arrival, InboundRules } from '@tahini/network';
 import { Problem } from '@tahini/problem';
+import { Events } from '@tahini/queue';
 import { readNetworkSettings, Store } from '@tahini/store';
 
-/** How long a change made by another process can go unnoticed. */
+/** How long a change made by another process can go unnoticed, if its event is lost. */
 const FRESH_MS = 2000;
 
 export const arrivalOf = ({ socket, headers }: IncomingMessage): Arrival => ({
@@ -19,7 +20,12 @@ export class Gate {
   private reading?: Promise<void>;
   private readAt = 0;
 
-  constructor(private readonly store: Store) {}
+  constructor(
+    private readonly store: Store,
+    events: Events,
+  ) {
+    events.on('login', () => (this.readAt = 0));
+  }
 
   /** Gives the caller's address. */
   async admit(request: IncomingMessage): Promise<string> {

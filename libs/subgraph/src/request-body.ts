@@ -8,7 +8,7 @@ const FORM_LIMIT = 1 << 20;
 const invalidBody = (problem: string): Problem => new Problem('invalid-body', { problem });
 
 /** A request's body, unread and unparsed whatever its content type. Read it once, in one of these ways. */
-class UnreadBody {
+export class UnreadBody {
   constructor(private readonly request: IncomingMessage) {}
 
   /** Has no size limit, and throws if the caller hangs up before the end. */

@@ -1,16 +1,14 @@
-import { Global, Module } from '@nestjs/common';
+import { Module } from '@nestjs/common';
 import { Hub, HubMail, OwnSecrets } from '@tahini/engine';
 import { Store } from '@tahini/store';
-import { Authenticator } from '@tahini/subgraph';
 import { AccountResolver } from './accounts/account.resolver';
 import { Accounts } from './accounts/accounts.service';
 import { ProfileResolver } from './accounts/profile.resolver';
 import { Profiles } from './accounts/profiles.service';
-import { Setup } from './accounts/setup.service';
 import { SignUp } from './accounts/sign-up.service';
 import { Attempts } from './attempts.service';
-import { Audit } from './audit.service';
 import { AuthController } from './auth.controller';
+import { CallersModule } from './callers.module';
 import { UsageResolver } from './licence/usage.resolver';
 import { Links } from './links/links.service';
 import { Logins } from './logins/logins.service';
@@ -28,14 +26,12 @@ import { Settings } from './settings/settings.service';
 import { TokenResolver } from './tokens/token.resolver';
 import { Tokens } from './tokens/tokens.service';
 
-// Global because the guard of every service asks its Authenticator.
-@Global()
 @Module({
+  imports: [CallersModule],
   controllers: [PermissionsController, RolesController, AuthController, ProviderController],
   providers: [
     Accounts,
     Attempts,
-    Audit,
     Links,
     Logins,
     Profiles,
@@ -43,7 +39,6 @@ import { Tokens } from './tokens/tokens.service';
     Providers,
     Roles,
     Settings,
-    Setup,
     SignUp,
     Tokens,
     AccountResolver,
@@ -54,7 +49,6 @@ import { Tokens } from './tokens/tokens.service';
     TokenResolver,
     NetworkResolver,
     UsageResolver,
-    { provide: Authenticator, useExisting: Logins },
     {
       provide: OwnSecrets,
       inject: [Hub],
@@ -66,6 +60,5 @@ import { Tokens } from './tokens/tokens.service';
       useFactory: (store: Store, secrets: OwnSecrets) => new HubMail(store, secrets),
     },
   ],
-  exports: [Authenticator],
 })
 export class AuthModule {}

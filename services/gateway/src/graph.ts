@@ -24,7 +24,8 @@ import {
 } from '@tahini/subgraph';
 import { LIMITS, limitSize } from './limits';
 import { LocalSubgraph } from './local-subgraph';
-import type { ResultStream } from './result-stream';
+import { RemoteSubgraphs } from './remote/remote-subgraphs';
+import type { ResultStream, SubgraphSource } from './result-stream';
 import { Subscriptions } from './subscriptions';
 
 export const SUPERGRAPH = Symbol('supergraph');
@@ -48,7 +49,7 @@ const refuseSubscriptions: ApolloServerPlugin = {
 export class Graph implements OnApplicationBootstrap, OnApplicationShutdown {
   apollo!: ApolloServer<GatewayContext>;
   schema!: GraphQLSchema;
-  private readonly subgraphs: Record<string, LocalSubgraph> = {};
+  private readonly subgraphs: Record<string, SubgraphSource> = {};
   private subscriptions?: Subscriptions;
 
   constructor(
@@ -56,12 +57,14 @@ export class Graph implements OnApplicationBootstrap, OnApplicationShutdown {
     private readonly schemas: SubgraphSchemas,
     private readonly identities: Identities,
     private readonly access: Access,
+    private readonly remote: RemoteSubgraphs,
   ) {}
 
   async onApplicationBootstrap(): Promise<void> {
     const enter = (caller: Caller): Promise<SubgraphContext> =>
       this.access.enter(this.identities.sign(caller));
     for (const [name, schema] of this.schemas) this.subgraphs[name] = new LocalSubgraph(schema, enter);
+    Object.assign(this.subgraphs, this.remote.sources);
     // The gateway has no option for this, and reads the variable in its constructor.
     process.env.APOLLO_TELEMETRY_DISABLED = 'true';
     const gateway = new ApolloGateway({

@@ -1,4 +1,6 @@
 export { composeSupergraph } from './compose';
 export { OpenApiController } from './openapi.controller';
 export { gatewayControllers, serveGateway } from './serve';
-export type { RunningGateway } from './serve';
+export type { Listening } from './listen';
+export { routesOf } from './remote/routes';
+export { serveAlone } from './remote/serve-alone';

@@ -1,7 +1,17 @@
+import type { GraphQLDataSource } from '@apollo/gateway';
 import type { ExecutionResult } from 'graphql';
-import { toGraphQLError } from '@tahini/subgraph';
+import { type GatewayContext, toGraphQLError } from '@tahini/subgraph';
 
 export type ResultStream = AsyncIterableIterator<ExecutionResult>;
+
+/** A subgraph as the gateway calls it, in this process or in another. */
+export interface SubgraphSource extends GraphQLDataSource<GatewayContext> {
+  subscribe(
+    query: string,
+    variables: Record<string, unknown> | undefined,
+    context: GatewayContext,
+  ): Promise<ResultStream | ExecutionResult>;
+}
 
 /** Not a generator: its return() would wait for the next event, and leave the source open until then. */
 export function mapStream(

@@ -3,8 +3,7 @@ import { buildOperationContext, executeQueryPlan, type GraphQLDataSource } from 
 import { QueryPlanner, type QueryPlan } from '@apollo/query-planner';
 import { GraphQLError, type ExecutionArgs, type ExecutionResult, type GraphQLSchema } from 'graphql';
 import type { GatewayContext } from '@tahini/subgraph';
-import type { LocalSubgraph } from './local-subgraph';
-import { mapStream, type ResultStream } from './result-stream';
+import { mapStream, type ResultStream, type SubgraphSource } from './result-stream';
 
 type RequestContext = Parameters<typeof executeQueryPlan>[2];
 
@@ -20,7 +19,7 @@ export class Subscriptions {
 
   constructor(
     supergraphSdl: string,
-    private readonly subgraphs: Record<string, LocalSubgraph>,
+    private readonly subgraphs: Record<string, SubgraphSource>,
   ) {
     this.supergraph = Supergraph.build(supergraphSdl);
     this.apiSchema = this.supergraph.apiSchema();

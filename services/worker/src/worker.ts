@@ -16,7 +16,7 @@ export interface WorkerSettings {
   databaseUrl: string;
   redis: RedisAddress;
   key: Uint8Array;
-  dataDir: string;
+  dataDir?: string;
   plugins?: readonly Place[];
 }
 
@@ -68,11 +68,11 @@ export async function startWorker({
   return {
     async close() {
       const upkeepEnded = Promise.all([upkeep.close(), indexer.close(), monitor.close()]);
-      await Promise.all(consumers.map((consumer) => consumer.close()));
+      const jobsReturned = Promise.all(consumers.map((consumer) => consumer.close()));
       closing.abort(SHUTDOWN);
       for (const controller of running.keys()) controller.abort(SHUTDOWN);
       await Promise.allSettled(Array.from(running.values(), ({ outcome }) => outcome));
-      await upkeepEnded;
+      await Promise.all([jobsReturned, upkeepEnded]);
       events.close();
       await store.close();
     },

@@ -1,15 +1,13 @@
 import { once } from 'node:events';
-import { setFlagsFromString } from 'node:v8';
 import { readProject } from '@tahini/config';
-import { Hub, loadProject, readRetention } from '@tahini/engine';
+import { loadProject, readRetention } from '@tahini/engine';
 import { setUpJournal } from '@tahini/journal';
 import { openServers, prepareDataDir } from '@tahini/launcher';
-import { Events, PumpQueue } from '@tahini/queue';
-import { HubRow, Store } from '@tahini/store';
 import { loadHubKey } from '../hub/hub-key';
 import { loadPlugins } from '../hub/load-plugins';
+import { openHub, Parts } from '../hub/parts';
 import { removeContainers } from '../hub/remove-containers';
-import { serveHub } from '../hub/serve';
+import { invitationWith, serveHub } from '../hub/serve';
 import { startWorkerThreads, workerCount } from '../hub/worker-threads';
 import { say, sayFindings } from '../messages';
 import { stopSignal } from '../stop-signal';
@@ -26,8 +24,6 @@ export async function start(
   folder: string | undefined,
   { port, host, profile, ...options }: StartOptions,
 ): Promise<void> {
-  // V8 otherwise lets a heap grow fourfold between collections, which a long load turns into resident memory.
-  setFlagsFromString('--heap-growing-percent=50');
   setUpJournal({ service: 'hub', format: 'text' });
   const stopping = stopSignal();
   const workers = workerCount();
@@ -38,33 +34,26 @@ export async function start(
   const dataDir = await prepareDataDir(options.dataDir);
   const key = await loadHubKey(dataDir);
 
-  const opened: { close(): unknown }[] = [];
-  const closedLater = <Part extends { close(): unknown }>(part: Part): Part => (opened.unshift(part), part);
+  const parts = new Parts();
   try {
-    const { databaseUrl, redisUrl } = closedLater(await openServers({ dataDir, say }));
-    const store = closedLater(await Store.open(databaseUrl));
-    const redis = { url: redisUrl, hubId: (await store.orm.manager.find(HubRow))[0]!.id };
-    const events = closedLater(await Events.open(redis));
-    const queue = closedLater(new PumpQueue(redis));
-    const hub = new Hub({ store, key, events, dataDir, plugins, isDeveloperMode: options.developerMode });
-    await hub.vault.refuseRetiredKey();
+    const servers = parts.add(await openServers({ dataDir, say }));
+    const { hub, redis, resources } = await openHub(parts, servers, {
+      key,
+      dataDir,
+      plugins,
+      isDeveloperMode: options.developerMode,
+    });
     if (project) sayFindings(await loadProject(hub, project, say));
 
     // On a shared Postgres, other processes go on. A start that fails may be a second one beside a running hub.
     let hasServed = false;
-    closedLater({ close: () => hasServed && !process.env.DATABASE_URL && removeContainers(store) });
-    closedLater(startWorkerThreads({ databaseUrl, redis, key, dataDir, plugins: plugins.places }, workers));
-    const providers = [{ provide: Hub, useValue: hub }];
-    const { url, setupLink } = closedLater(
-      await serveHub({ store, events, queue, key, providers, host, port }),
-    );
+    parts.add({ close: () => hasServed && !process.env.DATABASE_URL && removeContainers(hub.store) });
+    parts.add(startWorkerThreads({ databaseUrl: servers.databaseUrl, redis, key, dataDir, plugins: plugins.places }, workers));
+    const { url, setupLink } = parts.add(await serveHub({ ...resources, host, port }));
     hasServed = true;
-    const invitation = setupLink
-      ? `\nCreate the first administrator with this one-time link:\n${setupLink}`
-      : '';
-    console.log(`Tahini is running at ${url}${invitation}`);
+    console.log(`Tahini is running at ${url}${invitationWith(setupLink)}`);
     if (!stopping.aborted) await once(stopping, 'abort');
   } finally {
-    for (const part of opened) await part.close();
+    await parts.close();
   }
 }

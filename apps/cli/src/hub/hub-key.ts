@@ -10,7 +10,7 @@ const keyFile = (dataDir: string): string => join(dataDir, 'hub.key');
 const hasCode = (error: unknown, code: string): boolean => (error as NodeJS.ErrnoException).code === code;
 
 /** The variable and the file hold the same text, so a key can move from one to the other. */
-function parseKey(text: string, source: string): Buffer {
+export function parseKey(text: string, source: string): Buffer {
   const key = text.trim();
   if (key.length >= SHORTEST_KEY) return Buffer.from(key);
   throw new Problem('hub-key-too-short', {

@@ -16,13 +16,20 @@ export interface ServedHub {
 /** The build puts these beside the bundle. */
 const built = (name: string): string => fileURLToPath(new URL(name, import.meta.url));
 
+export const builtForGateway = async (): Promise<{ supergraph: string; studioFolder: string }> => ({
+  supergraph: await readFile(built('supergraph.graphql'), 'utf8'),
+  studioFolder: built('studio'),
+});
+
+export const invitationWith = (setupLink?: string): string =>
+  setupLink ? `\nCreate the first administrator with this one-time link:\n${setupLink}` : '';
+
 export async function serveHub(options: Resources & { host: string; port: number }): Promise<ServedHub> {
   const { host, port, ...resources } = options;
   const { url, application } = await serveGateway({
     resources,
     subgraphs,
-    supergraph: await readFile(built('supergraph.graphql'), 'utf8'),
-    studioFolder: built('studio'),
+    ...(await builtForGateway()),
     host,
     port,
   });

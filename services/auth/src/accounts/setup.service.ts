@@ -20,9 +20,8 @@ export class Setup {
   }
 
   /** Replaces any earlier link. The token is in the fragment, which a browser keeps out of requests and logs. */
-  async newLink(hubUrl: string): Promise<string | undefined> {
+  async newLink(hubUrl: string, token = newToken()): Promise<string | undefined> {
     if (!(await this.isNeeded())) return undefined;
-    const token = newToken();
     await saveSetupLink(this.store, digest(token));
     return `${hubUrl}/setup#${token}`;
   }

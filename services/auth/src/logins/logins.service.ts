@@ -2,14 +2,13 @@ import { Injectable } from '@nestjs/common';
 import { Problem } from '@tahini/problem';
 import { Events } from '@tahini/queue';
 import { Store } from '@tahini/store';
-import type { Authenticator, Caller, Login } from '@tahini/subgraph';
+import type { Caller } from '@tahini/subgraph';
 import { findAccount, lockAccount } from '../accounts/accounts.repository';
 import { Attempts, loginAllowances } from '../attempts.service';
 import { Audit } from '../audit.service';
-import { digest, isPassword, normalizeEmail } from '../credentials';
+import { isPassword, normalizeEmail } from '../credentials';
 import { Settings } from '../settings/settings.service';
-import { Tokens } from '../tokens/tokens.service';
-import { deleteLogin, insertLogin, useLogin, type Visitor } from './logins.repository';
+import { deleteLogin, insertLogin, type Visitor } from './logins.repository';
 
 const wrongLogin = (): Problem =>
   new Problem('wrong-login', {
@@ -19,31 +18,14 @@ const wrongLogin = (): Problem =>
 
 /** A browser's login is a row, so that it can be ended. Its cookie is a random token. */
 @Injectable()
-export class Logins implements Authenticator {
+export class Logins {
   constructor(
     private readonly store: Store,
     private readonly events: Events,
     private readonly attempts: Attempts,
     private readonly settings: Settings,
-    private readonly tokens: Tokens,
     private readonly audit: Audit,
   ) {}
-
-  byToken(token: string): Promise<Login> {
-    return this.tokens.identify(token);
-  }
-
-  async byCookie(cookie: string): Promise<Login> {
-    const loginId = digest(cookie);
-    const login = await useLogin(this.store, loginId);
-    if (login)
-      return { caller: { id: login.accountId, roles: login.roles, loginId }, expiresAt: login.expiresAt };
-    throw new Problem('login-ended', {
-      kind: 'unauthenticated',
-      problem: 'The login has ended.',
-      remedy: 'Log in again.',
-    });
-  }
 
   /** Gives the cookie's value. */
   async logIn(typedEmail: string, password: string, visitor: Visitor): Promise<string> {

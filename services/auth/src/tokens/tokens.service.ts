@@ -1,22 +1,20 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { COMMAND_CALLER_ID, issueToken, verifyToken } from '@tahini/keys';
+import { issueToken } from '@tahini/keys';
 import { isAdministrator, ROLE } from '@tahini/policy';
 import { Problem } from '@tahini/problem';
 import { Events } from '@tahini/queue';
 import { refuseUnknownRoles, Store } from '@tahini/store';
-import { type Caller, HUB_KEY, type Login } from '@tahini/subgraph';
+import { type Caller, HUB_KEY } from '@tahini/subgraph';
 import { lockAccount } from '../accounts/accounts.repository';
 import { Audit } from '../audit.service';
 import { checkName } from '../credentials';
 import { useLogin } from '../logins/logins.repository';
 import {
-  commandTokensRevokedAt,
   deleteToken,
   insertToken,
   listTokens,
   revokeCommandTokens,
   type StoredToken,
-  useToken,
 } from './tokens.repository';
 
 const LONGEST_DAYS = 3650;
@@ -36,13 +34,6 @@ export class Tokens {
     private readonly audit: Audit,
     @Inject(HUB_KEY) private readonly hubKey: Buffer,
   ) {}
-
-  async identify(jwt: string): Promise<Login> {
-    const { id, issuedAt, expiresAt } = await verifyToken(this.hubKey, jwt);
-    const caller = await (id === COMMAND_CALLER_ID ? this.commandCaller(issuedAt) : this.namedCaller(id));
-    if (caller) return { caller, expiresAt };
-    throw new Problem('token-revoked', { kind: 'unauthenticated', problem: 'The token has been revoked.' });
-  }
 
   /** An administrator's list has everyone's. A token that is not an administrator's sees only itself. */
   async list(caller: Caller): Promise<StoredToken[]> {
@@ -98,21 +89,5 @@ export class Tokens {
     this.events.announce('login');
     await this.audit.record('Revoked every token from "tahini token".', caller.id);
     return time;
-  }
-
-  private async commandCaller(issuedAt: Date): Promise<Caller | undefined> {
-    const revokedAt = await commandTokensRevokedAt(this.store);
-    return revokedAt && issuedAt <= revokedAt
-      ? undefined
-      : { id: COMMAND_CALLER_ID, roles: [ROLE.administrator] };
-  }
-
-  private async namedCaller(tokenId: string): Promise<Caller | undefined> {
-    const token = await useToken(this.store, tokenId);
-    if (!token) return undefined;
-    const { accountId, roles, ownerRoles } = token;
-    return accountId
-      ? { id: accountId, roles, ownerRoles, tokenId }
-      : { id: COMMAND_CALLER_ID, roles, tokenId };
   }
 }

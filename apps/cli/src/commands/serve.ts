@@ -1,0 +1,70 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { CallersModule, Setup } from '@tahini/auth';
+import { type Hub, readRetention } from '@tahini/engine';
+import { type Listening, serveAlone, serveGateway } from '@tahini/gateway';
+import { deriveKey } from '@tahini/keys';
+import { Problem } from '@tahini/problem';
+import { openHub, Parts } from '../hub/parts';
+import { builtForGateway, invitationWith } from '../hub/serve';
+import { sharedKey, sharedSetting, subgraphUrl } from '../hub/service-settings';
+import { subgraphs } from '../hub/subgraphs';
+import { say } from '../messages';
+import { stopSignal } from '../stop-signal';
+
+export interface ServeOptions {
+  port: number;
+  host: string;
+}
+
+const DRAIN_MS = 20_000;
+const WATCH_MS = 5000;
+/** A gateway only looks up callers, and a worker's runs have a pool of their own. */
+const CONNECTIONS: Record<string, number> = { gateway: 5, worker: 2 };
+
+/** Throws once a newer version has migrated the database or the key is rotated, since this process could then do harm. */
+async function watchUntilStopped({ store, vault }: Hub, signal: AbortSignal): Promise<void> {
+  while (await sleep(WATCH_MS, true, { signal }).catch(() => false)) {
+    await Promise.race([
+      Promise.all([store.refuseNewerDatabase(), vault.refuseRetiredKey()]),
+      sleep(WATCH_MS, undefined, { signal, ref: false }),
+    ]).catch((error: unknown) => {
+      if (error instanceof Problem) throw error;
+    });
+  }
+}
+
+export async function serve(name: string, address: ServeOptions): Promise<void> {
+  const stopping = stopSignal();
+  const [databaseUrl, redisUrl, key] = [sharedSetting('DATABASE_URL'), sharedSetting('REDIS_URL'), sharedKey()];
+  const remote = name === 'gateway' && subgraphs.map((subgraph) => ({ subgraph, url: subgraphUrl(subgraph.name) }));
+  readRetention();
+  if (process.env.TAHINI_WORKERS !== undefined)
+    say('TAHINI_WORKERS has no effect here. For more workers, run "tahini serve worker" more times.');
+
+  const parts = new Parts();
+  try {
+    const opened = await openHub(parts, { databaseUrl, redisUrl, connections: CONNECTIONS[name] }, { key });
+    const { hub, redis } = opened;
+    const resources = { ...opened.resources, modules: [CallersModule] };
+    // Before the probes answer, so that a worker that is ready is at work.
+    if (name === 'worker')
+      parts.add(await (await import('@tahini/worker')).startWorker({ databaseUrl, redis, key }));
+    const listening: Listening = await (remote
+      ? serveGateway({ resources, subgraphs: [], remote, ...(await builtForGateway()), ...address })
+      : serveAlone(
+          resources,
+          address,
+          subgraphs.find((subgraph) => subgraph.name === name),
+        ));
+    const { url, application } = listening;
+    parts.add(application);
+    // Every replica prints the same link, or the last one to start would void those of the others.
+    const token = deriveKey(key, `set-up link of ${redis.hubId}`).toString('base64url');
+    const link = remote ? await application.get(Setup).newLink(url, token) : undefined;
+    console.log(`Tahini's ${name} service is running at ${url}${invitationWith(link)}`);
+    await watchUntilStopped(hub, stopping);
+    await listening.drain(AbortSignal.timeout(DRAIN_MS));
+  } finally {
+    await parts.close();
+  }
+}
