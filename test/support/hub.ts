@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { createClient } from 'graphql-ws';
 import WebSocket from 'ws';
@@ -5,6 +6,7 @@ import { spawnTahini, tahini } from './command';
 import { eventually } from './eventually';
 import { configFiles, createFolder } from './folder';
 import { createDatabase, redisUrl } from './servers';
+import { planServices } from './services.mjs';
 
 async function launch(args, env) {
   const started = spawnTahini(['start', ...args, '--port', '0'], { env });
@@ -14,12 +16,41 @@ async function launch(args, env) {
   });
   const url = /running at (\S+)/.exec(started.output.stdout)?.[1];
   if (!url) throw new Error(`The hub did not start: ${(await started.ended).stderr}`);
-  return { ...started, url };
+  return { ...started, urls: [url], signal: (name) => started.child.kill(name) };
+}
+
+async function launchSeparate(services, projectArgs, env) {
+  const prepared = projectArgs.length > 0 ? await tahini(['prepare', ...projectArgs], { env }) : undefined;
+  if (prepared?.status) throw new Error(`The hub did not start: ${prepared.stderr}`);
+  for (const { output } of services.all) Object.assign(output, { stdout: '', stderr: '' });
+  await services.start();
+  const output = {
+    get stdout() {
+      return services.printed('stdout');
+    },
+    get stderr() {
+      return (prepared?.stderr.replace(/.*\n$/, '') ?? '') + services.printed('stderr');
+    },
+  };
+  return {
+    output,
+    urls: services.named('gateway').map(({ url }) => url),
+    signal: (name) => services.all.forEach(({ child }) => child.kill(name)),
+    get ended() {
+      return Promise.all(services.all.map(({ ended }) => ended)).then((statuses) => ({
+        status: statuses.find((status) => status !== 0) ?? (statuses.includes(null) ? null : 0),
+        ...output,
+      }));
+    },
+  };
 }
 
 /**
  * The built `tahini start`, on a free port and a database of its own. Give `configs` and `files` for a temporary
  * project, or `project` for a folder that exists. With `privateServers` it runs its own Postgres and Redis.
+ *
+ * With `separate`, which are options of `planServices`, it is the services of `tahini serve`, and requests go to the
+ * two gateways in turn. TAHINI_TEST_SEPARATE=1 chooses that for every hub that needs nothing of `tahini start`.
  */
 export async function startHub({
   configs = [],
@@ -28,15 +59,26 @@ export async function startHub({
   privateServers = false,
   env: more = {},
   options = [],
+  separate = process.env.TAHINI_TEST_SEPARATE && !privateServers && options.length === 0 ? {} : undefined,
 } = {}) {
   const folder = await createFolder({ ...configFiles(...configs), ...files });
   const database = privateServers ? undefined : await createDatabase();
-  const env = { ...(database && { DATABASE_URL: database.url, REDIS_URL: redisUrl() }), ...more };
+  const env = {
+    ...(database && { DATABASE_URL: database.url, REDIS_URL: redisUrl() }),
+    ...(separate && { TAHINI_KEY: randomUUID() }),
+    ...more,
+  };
   const dataDir = join(folder.path, '.tahini');
-  const args = [...(project ? [project] : configs.length > 0 ? [folder.path] : []), '--data-dir', dataDir];
-  args.push(...options);
+  const projectArgs = project ? [project] : configs.length > 0 ? [folder.path] : [];
+  const services = separate && (await planServices(env, separate));
+  const begin = () =>
+    services
+      ? launchSeparate(services, projectArgs, env)
+      : launch([...projectArgs, '--data-dir', dataDir, ...options], env);
+  let turn = 0;
+  const nextUrl = () => running.urls[turn++ % running.urls.length];
   const command = (...words) => tahini([...words, '--data-dir', dataDir], { env });
-  let running = await launch(args, env);
+  let running = await begin();
   const token = (await command('token')).stdout.trim();
   const authorization = `Bearer ${token}`;
   const sockets = [];
@@ -44,7 +86,7 @@ export async function startHub({
   async function request(method, path, body = undefined) {
     const isRaw = typeof body === 'string' || body instanceof URLSearchParams;
     const headers = { authorization, ...(!isRaw && { 'content-type': 'application/json' }) };
-    const response = await fetch(running.url + path, {
+    const response = await fetch(nextUrl() + path, {
       method,
       headers,
       body: isRaw ? body : JSON.stringify(body),
@@ -67,13 +109,13 @@ export async function startHub({
   }
 
   async function stop(signal = 'SIGTERM') {
-    running.child.kill(signal);
+    running.signal(signal);
     return running.ended;
   }
 
   return {
     get url() {
-      return running.url;
+      return running.urls[0];
     },
     get setupLink() {
       return /\S+\/setup#\S+/.exec(running.output.stdout)?.[0];
@@ -84,14 +126,15 @@ export async function startHub({
     token,
     folder,
     dataDir,
+    services,
     databaseUrl: database?.url,
     command,
     request,
     query,
     stop,
-    signal: (name) => running.child.kill(name),
+    signal: (name) => running.signal(name),
     async start() {
-      running = await launch(args, env);
+      running = await begin();
     },
     /** Starts the pump, and gives the run when it has ended. */
     async run(pipeId, confirm = false) {
@@ -114,7 +157,7 @@ export async function startHub({
     },
     /** The list that it gives grows with each event. */
     subscribe(text, variables = {}) {
-      const url = `${running.url.replace('http', 'ws')}/graphql`;
+      const url = `${nextUrl().replace('http', 'ws')}/graphql`;
       const client = createClient({
         url,
         webSocketImpl: WebSocket,

@@ -52,7 +52,9 @@ tahini
 
 tahini
   .command('prepare')
-  .description('Migrate the database that DATABASE_URL names, for "tahini serve", and load a project into it.')
+  .description(
+    'Migrate the database that DATABASE_URL names, for "tahini serve", and load a project into it.',
+  )
   .argument('[project]', 'a folder of configs to load')
   .addOption(profile)
   .action(async (project: string | undefined, options: { profile?: string }) =>

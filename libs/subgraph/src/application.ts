@@ -127,7 +127,12 @@ export async function createApplication(
 ): Promise<NestFastifyApplication> {
   const root: DynamicModule = {
     module: ApplicationModule,
-    imports: [provide(resources), ...subgraphs.flatMap((each) => [each.module, graphOf(each)]), ...(resources.modules ?? []), ...modules],
+    imports: [
+      provide(resources),
+      ...subgraphs.flatMap((each) => [each.module, graphOf(each)]),
+      ...(resources.modules ?? []),
+      ...modules,
+    ],
     providers: [
       { provide: APP_GUARD, useExisting: Access },
       { provide: APP_INTERCEPTOR, useClass: AuditTrail },

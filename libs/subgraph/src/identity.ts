@@ -25,7 +25,8 @@ class Claims<Claim> {
     throw new Problem('identity-invalid', {
       kind: 'unauthenticated',
       problem: 'The call has no identity that the gateway signed.',
-      remedy: 'Send it to the gateway. If you did, give every service the same TAHINI_KEY, and set their clocks.',
+      remedy:
+        'Send it to the gateway. If you did, give every service the same TAHINI_KEY, and set their clocks.',
     });
   }
 

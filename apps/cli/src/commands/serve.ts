@@ -35,8 +35,13 @@ async function watchUntilStopped({ store, vault }: Hub, signal: AbortSignal): Pr
 
 export async function serve(name: string, address: ServeOptions): Promise<void> {
   const stopping = stopSignal();
-  const [databaseUrl, redisUrl, key] = [sharedSetting('DATABASE_URL'), sharedSetting('REDIS_URL'), sharedKey()];
-  const remote = name === 'gateway' && subgraphs.map((subgraph) => ({ subgraph, url: subgraphUrl(subgraph.name) }));
+  const [databaseUrl, redisUrl, key] = [
+    sharedSetting('DATABASE_URL'),
+    sharedSetting('REDIS_URL'),
+    sharedKey(),
+  ];
+  const remote =
+    name === 'gateway' && subgraphs.map((subgraph) => ({ subgraph, url: subgraphUrl(subgraph.name) }));
   readRetention();
   if (process.env.TAHINI_WORKERS !== undefined)
     say('TAHINI_WORKERS has no effect here. For more workers, run "tahini serve worker" more times.');

@@ -20,7 +20,11 @@ export class Connection {
   }
 
   /** A request that changes nothing is tried twice, since its connection may lead to a replica that is leaving. */
-  async send(request: Request, address: string | undefined, isRead: boolean): Promise<Dispatcher.ResponseData> {
+  async send(
+    request: Request,
+    address: string | undefined,
+    isRead: boolean,
+  ): Promise<Dispatcher.ResponseData> {
     const headers = { ...request.headers, [PASS_HEADER]: this.passes.sign({ address }) };
     try {
       const response = await this.pool.request({ ...request, headers });

@@ -59,7 +59,9 @@ export class RemoteSubgraph implements SubgraphSource {
       async next() {
         const line = await read();
         if (line?.hasFailed) throw resultOf(line).errors![0]!;
-        return line && !line.hasEnded ? { done: false, value: resultOf(line) } : { done: true, value: undefined };
+        return line && !line.hasEnded
+          ? { done: false, value: resultOf(line) }
+          : { done: true, value: undefined };
       },
       return() {
         isWanted = false;

@@ -6,7 +6,11 @@ import { SubgraphController } from './subgraph.controller';
 class AloneModule {}
 
 /** One subgraph, which answers only the gateway and probes. Without a subgraph, as for a worker, only probes. */
-export async function serveAlone(resources: Resources, address: Address, subgraph?: Subgraph): Promise<Listening> {
+export async function serveAlone(
+  resources: Resources,
+  address: Address,
+  subgraph?: Subgraph,
+): Promise<Listening> {
   const controllers = [HealthController, ...(subgraph ? [SubgraphController] : [])];
   const application = await createApplication(
     resources,

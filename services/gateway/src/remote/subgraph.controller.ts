@@ -49,7 +49,9 @@ export class SubgraphController implements OnApplicationBootstrap {
 
   onApplicationBootstrap(): void {
     [this.schema] = [...this.schemas.values()] as [GraphQLSchema];
-    this.subgraph = new LocalSubgraph(this.schema, (caller) => this.access.enter(this.identities.sign(caller)));
+    this.subgraph = new LocalSubgraph(this.schema, (caller) =>
+      this.access.enter(this.identities.sign(caller)),
+    );
   }
 
   /** Public to the guard, which looks for credentials. The gateway's pass and the signed identity stand in for them. */
@@ -66,7 +68,8 @@ export class SubgraphController implements OnApplicationBootstrap {
     if (!this.fits.memo(query)) {
       throw new Problem('other-subgraph', {
         kind: 'unavailable',
-        problem: 'It is of another version than the gateway, or the gateway has the address of another service.',
+        problem:
+          'It is of another version than the gateway, or the gateway has the address of another service.',
       });
     }
     const response = reply.hijack().raw.writeHead(200, { 'content-type': 'application/jsonl' });
@@ -99,7 +102,8 @@ export class SubgraphController implements OnApplicationBootstrap {
     this.subscribers.add(response);
     try {
       response.write(lineOf({ hasBegun: true }));
-      for await (const event of events) if (!response.write(lineOf(event))) await once(response, 'drain', { signal });
+      for await (const event of events)
+        if (!response.write(lineOf(event))) await once(response, 'drain', { signal });
     } finally {
       this.subscribers.delete(response);
     }

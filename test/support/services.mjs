@@ -1,0 +1,75 @@
+// A hub as separate `tahini serve` processes on loopback, for the tests and the benchmark.
+import { spawn } from 'node:child_process';
+import { randomInt } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+
+export const SUBGRAPHS = ['auth', 'datasets', 'logs', 'pipes', 'schedules', 'systems'];
+
+const built = fileURLToPath(new URL('../../dist/tahini.js', import.meta.url));
+const taken = new Set();
+
+/** Below the range that the system gives to outgoing connections, so that it is still free after a restart. */
+async function lastingPort() {
+  for (;;) {
+    const port = randomInt(15_000, 32_000);
+    if (taken.has(port)) continue;
+    taken.add(port);
+    const server = createServer().listen(port, '127.0.0.1');
+    if (await once(server, 'listening').catch(() => false))
+      return once(server.close(), 'close').then(() => port);
+  }
+}
+
+class Service {
+  output = { stdout: '', stderr: '' };
+
+  constructor(name, port) {
+    Object.assign(this, { name, port, url: `http://127.0.0.1:${port}` });
+  }
+
+  async start() {
+    const { args, env } = this.launch;
+    const child = spawn(process.execPath, [built, ...args], { env: { ...process.env, ...env } });
+    const printedBefore = this.output.stdout.length;
+    for (const stream of ['stdout', 'stderr'])
+      child[stream].setEncoding('utf8').on('data', (text) => (this.output[stream] += text));
+    Object.assign(this, { child, ended: once(child, 'close').then(([status]) => status) });
+    while (!/running at \S+\n/.test(this.output.stdout.slice(printedBefore))) {
+      if (await Promise.race([this.ended.then(() => true), sleep(20)]))
+        throw new Error(`The ${this.name} service did not start: ${this.output.stderr}`);
+    }
+  }
+
+  /** Gives the exit status. */
+  stop(signal = 'SIGTERM') {
+    this.child?.kill(signal);
+    return this.ended;
+  }
+}
+
+const plainly = ({ name, port }, env) => ({ args: ['serve', name, '--port', String(port)], env });
+
+/** `env` has the servers and the key. `launchOf` gives a service's arguments and variables, from the plain ones. */
+export async function planServices(env, { gateways = 2, workers = 2, launchOf = plainly } = {}) {
+  const names = [...Array(gateways).fill('gateway'), ...SUBGRAPHS, ...Array(workers).fill('worker')];
+  const all = [];
+  for (const name of names) all.push(new Service(name, await lastingPort()));
+  const named = (name) => all.filter((service) => service.name === name);
+  const urls = SUBGRAPHS.map((name) => [`TAHINI_${name.toUpperCase()}_URL`, named(name)[0].url]);
+  for (const service of all) service.launch = launchOf(service, { ...env, ...Object.fromEntries(urls) });
+  const stop = (signal) => Promise.all(all.map((service) => service.stop(signal)));
+  return {
+    all,
+    named,
+    stop,
+    printed: (stream) => all.map(({ output }) => output[stream]).join(''),
+    start: () =>
+      Promise.all(all.map((service) => service.start())).catch(async (error) => {
+        await stop('SIGKILL');
+        throw error;
+      }),
+  };
+}
