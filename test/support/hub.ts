@@ -70,7 +70,7 @@ export async function startHub({
   };
   const dataDir = join(folder.path, '.tahini');
   const projectArgs = project ? [project] : configs.length > 0 ? [folder.path] : [];
-  const services = separate && (await planServices(env, separate));
+  const services = separate && (await planServices(env, { project: projectArgs[0], ...separate }));
   const begin = () =>
     services
       ? launchSeparate(services, projectArgs, env)

@@ -50,16 +50,26 @@ class Service {
   }
 }
 
-const plainly = ({ name, port }, env) => ({ args: ['serve', name, '--port', String(port)], env });
-
 /** `env` has the servers and the key. `launchOf` gives a service's arguments and variables, from the plain ones. */
-export async function planServices(env, { gateways = 2, workers = 2, launchOf = plainly } = {}) {
+export async function planServices(
+  env,
+  { gateways = 2, workers = 2, project = undefined, launchOf = (launch) => launch } = {},
+) {
   const names = [...Array(gateways).fill('gateway'), ...SUBGRAPHS, ...Array(workers).fill('worker')];
   const all = [];
   for (const name of names) all.push(new Service(name, await lastingPort()));
   const named = (name) => all.filter((service) => service.name === name);
   const urls = SUBGRAPHS.map((name) => [`TAHINI_${name.toUpperCase()}_URL`, named(name)[0].url]);
-  for (const service of all) service.launch = launchOf(service, { ...env, ...Object.fromEntries(urls) });
+  for (const service of all) {
+    const args = [
+      'serve',
+      service.name,
+      '--port',
+      String(service.port),
+      ...(project ? ['--project', project] : []),
+    ];
+    service.launch = launchOf({ args, env: { ...env, ...Object.fromEntries(urls) } }, service);
+  }
   const stop = (signal) => Promise.all(all.map((service) => service.stop(signal)));
   return {
     all,

@@ -44,6 +44,7 @@ tahini
   .command('serve')
   .description('Run one service of a hub, on the servers that DATABASE_URL and REDIS_URL name.')
   .addArgument(new Argument('<service>').choices(services))
+  .option('--project <dir>', 'load the plugins of this project; "tahini prepare" loads its configs')
   .addOption(port)
   .addOption(host)
   .action(async (service: string, options: ServeOptions) =>

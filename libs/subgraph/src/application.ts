@@ -109,13 +109,14 @@ function admitThrough(gate: Pick<Gate, 'admit'>, adapter: FastifyAdapter): void 
 }
 
 /** The gateway has applied the allow list, and knows the address. Its pass goes no further, such as to a system. */
-const byPass = (passes: Passes): Pick<Gate, 'admit'> => ({
-  admit: ({ headers }) =>
-    new Promise((resolve) => {
-      const pass = headers[PASS_HEADER]?.toString();
-      delete headers[PASS_HEADER];
-      resolve(passes.verify(pass).address ?? 'unknown');
-    }),
+const byPass = (passes: Passes, gate: Gate): Pick<Gate, 'admit'> => ({
+  async admit(request) {
+    // Each process is scraped by itself, with a token.
+    if (/^\/metrics(\?|$)/.test(request.url!)) return gate.admit(request);
+    const pass = request.headers[PASS_HEADER]?.toString();
+    delete request.headers[PASS_HEADER];
+    return passes.verify(pass).address ?? 'unknown';
+  },
 });
 
 /** One Nest application, not yet listening, in which nothing answers but as its `@Rule` says. */
@@ -142,6 +143,7 @@ export async function createApplication(
   const adapter = createAdapter();
   const options = { logger: false, abortOnError: false, bodyParser: false } as const;
   const application = await NestFactory.create<NestFastifyApplication>(root, adapter, options);
-  admitThrough(isBehindGateway ? byPass(new Passes(resources.key)) : application.get(Gate), adapter);
+  const gate = application.get(Gate);
+  admitThrough(isBehindGateway ? byPass(new Passes(resources.key), gate) : gate, adapter);
   return application;
 }

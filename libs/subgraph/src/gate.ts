@@ -1,5 +1,5 @@
 import type { IncomingMessage } from 'node:http';
-import { Injectable } from '@nestjs/common';
+import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { type Arrival, InboundRules } from '@tahini/network';
 import { Problem } from '@tahini/problem';
 import { Events } from '@tahini/queue';
@@ -15,16 +15,21 @@ export const arrivalOf = ({ socket, headers }: IncomingMessage): Arrival => ({
 
 /** Finds each caller's real address, and turns away those that the allow list does not have. */
 @Injectable()
-export class Gate {
+export class Gate implements OnModuleDestroy {
   private rules?: InboundRules;
   private reading?: Promise<void>;
   private readAt = 0;
+  private readonly stopListening: () => void;
 
   constructor(
     private readonly store: Store,
     events: Events,
   ) {
-    events.on('login', () => (this.readAt = 0));
+    this.stopListening = events.on('login', () => (this.readAt = 0));
+  }
+
+  onModuleDestroy(): void {
+    this.stopListening();
   }
 
   /** Gives the caller's address. */

@@ -1,6 +1,7 @@
 import { readProject } from '@tahini/config';
 import { Hub, loadProject } from '@tahini/engine';
 import { Store } from '@tahini/store';
+import { loadPlugins } from '../hub/load-plugins';
 import { sharedKey, sharedSetting } from '../hub/service-settings';
 import { say, sayFindings } from '../messages';
 
@@ -9,7 +10,7 @@ export async function prepare(folder: string | undefined, { profile }: { profile
   const project = folder === undefined ? undefined : await readProject(folder, profile);
   const store = await Store.open(databaseUrl);
   try {
-    const hub = new Hub({ store, key });
+    const hub = new Hub({ store, key, plugins: await loadPlugins(folder) });
     await hub.vault.refuseRetiredKey();
     if (project) sayFindings(await loadProject(hub, project, say));
     say('The database is up to date.');

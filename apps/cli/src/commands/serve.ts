@@ -2,8 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { CallersModule, Setup } from '@tahini/auth';
 import { type Hub, readRetention } from '@tahini/engine';
 import { type Listening, serveAlone, serveGateway } from '@tahini/gateway';
+import { setUpJournal } from '@tahini/journal';
 import { deriveKey } from '@tahini/keys';
 import { Problem } from '@tahini/problem';
+import { loadPlugins } from '../hub/load-plugins';
 import { openHub, Parts } from '../hub/parts';
 import { builtForGateway, invitationWith } from '../hub/serve';
 import { sharedKey, sharedSetting, subgraphUrl } from '../hub/service-settings';
@@ -14,6 +16,7 @@ import { stopSignal } from '../stop-signal';
 export interface ServeOptions {
   port: number;
   host: string;
+  project?: string;
 }
 
 const DRAIN_MS = 20_000;
@@ -33,7 +36,8 @@ async function watchUntilStopped({ store, vault }: Hub, signal: AbortSignal): Pr
   }
 }
 
-export async function serve(name: string, address: ServeOptions): Promise<void> {
+export async function serve(name: string, { project, ...address }: ServeOptions): Promise<void> {
+  setUpJournal({ service: name, format: 'json' });
   const stopping = stopSignal();
   const [databaseUrl, redisUrl, key] = [
     sharedSetting('DATABASE_URL'),
@@ -43,17 +47,26 @@ export async function serve(name: string, address: ServeOptions): Promise<void> 
   const remote =
     name === 'gateway' && subgraphs.map((subgraph) => ({ subgraph, url: subgraphUrl(subgraph.name) }));
   readRetention();
+  const plugins = await loadPlugins(project);
   if (process.env.TAHINI_WORKERS !== undefined)
     say('TAHINI_WORKERS has no effect here. For more workers, run "tahini serve worker" more times.');
 
   const parts = new Parts();
   try {
-    const opened = await openHub(parts, { databaseUrl, redisUrl, connections: CONNECTIONS[name] }, { key });
+    const opened = await openHub(
+      parts,
+      { databaseUrl, redisUrl, connections: CONNECTIONS[name] },
+      { key, plugins },
+    );
     const { hub, redis } = opened;
     const resources = { ...opened.resources, modules: [CallersModule] };
     // Before the probes answer, so that a worker that is ready is at work.
     if (name === 'worker')
-      parts.add(await (await import('@tahini/worker')).startWorker({ databaseUrl, redis, key }));
+      parts.add(
+        await (
+          await import('@tahini/worker')
+        ).startWorker({ databaseUrl, redis, key, plugins: plugins.places }),
+      );
     const listening: Listening = await (remote
       ? serveGateway({ resources, subgraphs: [], remote, ...(await builtForGateway()), ...address })
       : serveAlone(

@@ -48,7 +48,12 @@ export async function start(
     // On a shared Postgres, other processes go on. A start that fails may be a second one beside a running hub.
     let hasServed = false;
     parts.add({ close: () => hasServed && !process.env.DATABASE_URL && removeContainers(hub.store) });
-    parts.add(startWorkerThreads({ databaseUrl: servers.databaseUrl, redis, key, dataDir, plugins: plugins.places }, workers));
+    parts.add(
+      startWorkerThreads(
+        { databaseUrl: servers.databaseUrl, redis, key, dataDir, plugins: plugins.places },
+        workers,
+      ),
+    );
     const { url, setupLink } = parts.add(await serveHub({ ...resources, host, port }));
     hasServed = true;
     console.log(`Tahini is running at ${url}${invitationWith(setupLink)}`);

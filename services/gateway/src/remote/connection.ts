@@ -1,6 +1,7 @@
 import { type Dispatcher, Pool } from 'undici';
+import { journal } from '@tahini/journal';
 import { messageOf, Problem } from '@tahini/problem';
-import { PASS_HEADER, type Passes } from '@tahini/subgraph';
+import { type Caller, PASS_HEADER, type Passes, REQUEST_ID_HEADER } from '@tahini/subgraph';
 
 const CONNECT_MS = 3000;
 
@@ -22,10 +23,14 @@ export class Connection {
   /** A request that changes nothing is tried twice, since its connection may lead to a replica that is leaving. */
   async send(
     request: Request,
-    address: string | undefined,
+    origin: Pick<Caller, 'address' | 'requestId'>,
     isRead: boolean,
   ): Promise<Dispatcher.ResponseData> {
-    const headers = { ...request.headers, [PASS_HEADER]: this.passes.sign({ address }) };
+    const headers = {
+      ...request.headers,
+      [PASS_HEADER]: this.passes.sign({ address: origin.address }),
+      [REQUEST_ID_HEADER]: origin.requestId,
+    };
     try {
       const response = await this.pool.request({ ...request, headers });
       this.isDown = false;
@@ -33,9 +38,12 @@ export class Connection {
     } catch (error) {
       if ((request.signal as AbortSignal | undefined)?.aborted) throw this.unavailable();
       const isSilent = (error as { code?: string }).code?.endsWith('_TIMEOUT');
-      if (isRead && !isSilent) return this.send(request, address, false);
+      if (isRead && !isSilent) return this.send(request, origin, false);
       if (!this.isDown)
-        console.error(`The ${this.name} service at ${this.url.origin} does not answer: ${messageOf(error)}`);
+        journal(
+          'error',
+          `The ${this.name} service at ${this.url.origin} does not answer: ${messageOf(error)}`,
+        );
       this.isDown = true;
       throw this.unavailable();
     }

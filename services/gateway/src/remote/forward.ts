@@ -21,7 +21,7 @@ export async function forward(to: Connection, request: FastifyRequest, reply: Fa
   try {
     const response = await to.send(
       { method, path, headers: endToEnd(headers), body, signal: gone.signal },
-      request.ip,
+      { address: request.ip, requestId: request.id },
       !hasBody && (method === 'GET' || method === 'HEAD'),
     );
     const answered = { ...reply.getHeaders(), ...endToEnd(response.headers) } as OutgoingHttpHeaders;

@@ -84,7 +84,7 @@ export class RemoteSubgraph implements SubgraphSource {
         headersTimeout: SILENCE_MS,
         bodyTimeout: SILENCE_MS,
       },
-      caller.address,
+      caller,
       !operation.query.startsWith('mutation'),
     );
     if (statusCode === 200) return body;
