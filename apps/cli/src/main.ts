@@ -2,10 +2,12 @@
 import { Argument, Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { tell } from '@tahini/journal';
 import { messageOf } from '@tahini/problem';
+import type { BackupOptions } from './commands/backup';
 import type { CheckOptions } from './commands/check';
 import type { TestOptions } from './commands/test';
 import type { ExportOptions } from './commands/export';
 import type { NetworkOptions } from './commands/network';
+import type { RestoreOptions } from './commands/restore';
 import type { RunOptions } from './commands/run';
 import type { SecretOptions } from './commands/secret';
 import type { ServeOptions } from './commands/serve';
@@ -169,6 +171,28 @@ tahini
   .addOption(dataDir)
   .action(async (email: string, options: { dataDir: string }) =>
     (await import('./commands/recover')).recover(email, options),
+  );
+
+tahini
+  .command('backup')
+  .description('Save the whole hub at one moment. It may be running.')
+  .argument('<file>', 'where to save it, or - for standard output')
+  .option('--without-key', "leave the hub's key out")
+  .addOption(dataDir)
+  .action(async (file: string, options: BackupOptions) =>
+    (await import('./commands/backup')).backup(file, options),
+  );
+
+tahini
+  .command('restore')
+  .description('Bring a backup back into an empty hub that is not running.')
+  .argument('<file>', 'the backup, or - for standard input')
+  .option('--disable-pumps', 'disable every pump, as for a trial beside the original')
+  .option('--keep-id', "keep the hub's id, and so its containers; only if the original is gone")
+  .option('--without-key', 'restore even if no key opens the secrets')
+  .addOption(dataDir)
+  .action(async (file: string, options: RestoreOptions) =>
+    (await import('./commands/restore')).restore(file, options),
   );
 
 tahini

@@ -46,7 +46,7 @@ export { compactNow } from './upkeep/compact';
 export { readRetention } from './upkeep/retention';
 export { runUpkeep } from './upkeep/upkeep';
 export { explainMerge } from './sources/merge/explain-merge';
-export { Vault, WHOLE_HUB } from './vault';
+export { keyFits, Vault, WHOLE_HUB } from './vault';
 export * from './alerts';
 export { OwnSecrets } from './own-secrets';
 export { HubMail } from './hub-mail';

@@ -6,6 +6,7 @@ import type { SystemMemory } from '@tahini/sdk';
 import {
   findSuccessor,
   type Queryable,
+  readSealedValues,
   readSystemMemory,
   type SealedValue,
   SecretRow,
@@ -53,6 +54,20 @@ export class Vault {
       problem: "The hub's key has been rotated, and this process has the old one.",
       remedy: 'Start it with the new key. If "tahini rotate-key" did not get to its end, run it again.',
     });
+  }
+
+  /** The sealed values that this key does not open, and how many there are in all. */
+  async findUnreadable(db: Queryable = this.store): Promise<{ unreadable: SealedValue[]; total: number }> {
+    const values = await readSealedValues(db);
+    const unreadable = values.filter((value) => {
+      try {
+        this.open({ ...value, name: value.name ?? MEMORY });
+        return false;
+      } catch {
+        return true;
+      }
+    });
+    return { unreadable, total: values.length };
   }
 
   resealed(value: SealedValue, next: Vault): SealedValue {
@@ -133,4 +148,12 @@ export class Vault {
       });
     }
   }
+}
+
+/** A key fits unless it is retired, or opens nothing of what is sealed. With nothing sealed, none is needed. */
+export async function keyFits(store: Store, key: Buffer | undefined, db: Queryable): Promise<boolean> {
+  if (!key) return (await readSealedValues(db)).length === 0;
+  const vault = new Vault(store, key);
+  const { unreadable, total } = await vault.findUnreadable(db);
+  return (total === 0 || unreadable.length < total) && !(await findSuccessor(db, vault.fingerprint));
 }

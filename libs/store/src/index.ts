@@ -157,6 +157,8 @@ export { dropOwnedDatasets } from './log/datasets';
 export { forgetFailures } from './failed-entities';
 export { listRoles, refuseUnknownRoles, setAccountRoles } from './roles';
 export * from './monitoring';
+export * from './backup';
+export { compareMigrations, readAppliedMigrations } from './migrations/ledger';
 export { logLabelOf, logLineOf } from './log-line';
 export type { LogChange } from './tables/log-entry-row';
 export type { Role } from './roles';
@@ -174,6 +176,7 @@ export {
   findSuccessor,
   hasOtherUsers,
   lockSealedValues,
+  readSealedValues,
   replaceSealedValue,
   retireKey,
 } from './sealed-values';

@@ -10,7 +10,11 @@ export interface SealedValue {
 /** Until the transaction ends, nothing else can be sealed. */
 export async function lockSealedValues(tx: Transaction): Promise<SealedValue[]> {
   await tx.query('lock table secret, system_memory, retired_key in exclusive mode');
-  const { rows } = await tx.query<SealedValue>(
+  return readSealedValues(tx);
+}
+
+export async function readSealedValues(db: Queryable): Promise<SealedValue[]> {
+  const { rows } = await db.query<SealedValue>(
     `select system_id as "systemId", name, sealed from secret
      union all select system_id, null, sealed from system_memory where sealed is not null`,
   );

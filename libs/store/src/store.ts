@@ -48,8 +48,11 @@ export class Store implements Queryable {
     this.pool = (orm.driver as PostgresDriver).master as pg.Pool;
   }
 
-  /** Connects, and brings the schema up to date. */
-  static async open(url: string, { connections = 10, name = 'tahini' } = {}): Promise<Store> {
+  /** Connects, and brings the schema up to date unless told not to. */
+  static async open(
+    url: string,
+    { connections = 10, name = 'tahini', migrates = true } = {},
+  ): Promise<Store> {
     const orm = new DataSource({
       type: 'postgres',
       driver: pg,
@@ -74,6 +77,7 @@ export class Store implements Queryable {
       });
     });
     const store = new Store(orm, url);
+    if (!migrates) return store;
     await store.migrate().catch(async (error: unknown) => {
       await store.close();
       throw error;
@@ -126,11 +130,16 @@ export class Store implements Queryable {
     return this.orm.destroy();
   }
 
+  /** Until the transaction ends, no other process migrates or opens the database. */
+  async lockSchema(tx: Transaction): Promise<void> {
+    await tx.query('set local idle_in_transaction_session_timeout = 0');
+    await tx.query('select pg_advisory_xact_lock($1)', [MIGRATION_LOCK]);
+    await this.refuseUnfitDatabase(tx);
+  }
+
   private migrate(): Promise<void> {
     return this.transaction(async (tx) => {
-      await tx.query('set local idle_in_transaction_session_timeout = 0');
-      await tx.query('select pg_advisory_xact_lock($1)', [MIGRATION_LOCK]);
-      await this.refuseUnfitDatabase(tx);
+      await this.lockSchema(tx);
       await this.orm.runMigrations({ transaction: 'all' });
     });
   }

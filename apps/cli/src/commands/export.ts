@@ -1,8 +1,6 @@
 import { InvalidArgumentError } from 'commander';
-import { hasServers } from '@tahini/launcher';
-import { Problem } from '@tahini/problem';
 import { endAt, getDataset, parseTime, readVersions, textOf, type Version } from '@tahini/store';
-import { withStore } from '../hub/open-store';
+import { requireDatabase, withStore } from '../hub/open-store';
 import { writeOutput } from '../output';
 import { startProgress } from '../progress';
 
@@ -39,13 +37,7 @@ function parseAt(text: string): Date {
 export async function exportDataset(id: string, options: ExportOptions): Promise<void> {
   const { dataDir, history, deleted } = options;
   const at = options.at === undefined ? undefined : parseAt(options.at);
-  if (!hasServers(dataDir) && !process.env.DATABASE_URL) {
-    throw new Problem('no-hub', {
-      at: { file: dataDir },
-      problem: 'There is no hub in this folder.',
-      remedy: 'Name its data folder with --data-dir.',
-    });
-  }
+  requireDatabase(dataDir);
   await withStore(dataDir, (store) =>
     store.snapshot(async (tx) => {
       const dataset = await getDataset(tx, id);

@@ -1,4 +1,5 @@
 import { randomBytes, randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { link, open, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { prepareDataDir } from '@tahini/launcher';
@@ -47,10 +48,10 @@ export async function requireHubKey(dataDir: string): Promise<Buffer> {
 }
 
 /** Gives the key in the file, which it makes if there is none. */
-async function ensureKeyFile(file: string): Promise<Buffer> {
+async function ensureKeyFile(file: string, key = randomBytes(32).toString('base64')): Promise<Buffer> {
   const draft = `${file}.${randomUUID()}`;
   try {
-    await writeFile(draft, `${randomBytes(32).toString('base64')}\n`, { mode: 0o600, flush: true });
+    await writeFile(draft, `${key}\n`, { mode: 0o600, flush: true });
     // A link appears whole and replaces nothing, so commands that start together get the same key.
     await link(draft, file);
   } catch (error) {
@@ -67,6 +68,15 @@ async function ensureKeyFile(file: string): Promise<Buffer> {
 /** The key that signs tokens and seals secrets. The first use of a data folder makes one. */
 export async function loadHubKey(dataDir: string): Promise<Buffer> {
   return (await findHubKey(dataDir)) ?? ensureKeyFile(keyFile(await prepareDataDir(dataDir)));
+}
+
+/** A key that was there is kept beside it, and the sentence that this gives says where. */
+export async function installHubKey(dataDir: string, key: Buffer): Promise<string | undefined> {
+  const file = keyFile(await prepareDataDir(dataDir));
+  const aside = existsSync(file) ? `${file}.${Date.now()}` : undefined;
+  if (aside) await rename(file, aside);
+  await ensureKeyFile(file, key.toString());
+  return aside && `The key that the folder had is now in ${aside}.`;
 }
 
 export interface NextKey {
