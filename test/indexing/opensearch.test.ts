@@ -1,4 +1,5 @@
 import { INSTALL_MS, startOpenSearch } from '@tahini/testing';
+import { migrationSuite } from './migration-suite';
 import { sinkSuite } from './sink-suite';
 
 // OpenSearch is slow to start, so this is the only file that starts it. Each suite gets it as a function.
@@ -9,3 +10,4 @@ beforeAll(async () => {
 afterAll(() => server?.[Symbol.asyncDispose]());
 
 describe('the elasticsearch sink', () => sinkSuite(() => server));
+describe('a mapping migration', () => migrationSuite(() => server));

@@ -87,3 +87,4 @@ export type { Permissions } from './permissions/edit-permissions';
 export { authorizeSecretRemoval } from './permissions/secret-use';
 export { rotateKey } from './rotate-key';
 export { sliceKeysOf } from './slices/slice';
+export { changeIndex, indexNameOf, withIndex } from './sink/sink-index';

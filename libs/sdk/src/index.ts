@@ -23,6 +23,7 @@ export type {
   SinkContext,
   SinkDefinition,
 } from './sink';
+export type { ManagedIndex, PhysicalIndex, Refill, UnmappedField } from './search-index';
 export { secretsNamedIn, withSecrets } from './secrets';
 export type { Slice, SliceKey } from './slice';
 export { defineSource } from './source';

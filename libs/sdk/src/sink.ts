@@ -3,6 +3,7 @@ import type { Problem } from '@tahini/problem';
 import type { z } from 'zod';
 import type { Context } from './context';
 import type { Definition } from './definition';
+import type { ManagedIndex, Refill } from './search-index';
 
 export interface DatasetTarget {
   id: string;
@@ -54,6 +55,10 @@ export interface SinkContext extends Context {
    * over, so whatever a later run sends has a later stamp.
    */
   stamp: () => Promise<bigint>;
+  /** The run will serve the sender's `refill`. */
+  mayRefill?: boolean;
+  /** Another pipe has the same system and `indexName`. */
+  sharesIndex?: boolean;
 }
 
 /** An entity that the system did not take, by its place in the batch. */
@@ -63,6 +68,7 @@ export interface Refusal {
 }
 
 export interface Sender {
+  refill?: Refill;
   /**
    * Returns once the system has the entities, deleted ones too, in their order. It may be given the same ones again.
    * After a Problem of the kind `unavailable` the batch is tried again, and then the run fails. Any other Problem
@@ -89,6 +95,10 @@ export interface OutsideSinkDefinition<
   resetWarning?(config: z.output<Options>): string | undefined;
   /** The search index that it writes to, if the config names one. */
   indexName?(config: z.output<Options>): string | undefined;
+  /** For a sink with an `indexName`: lets the studio show the index, and switch it. */
+  manageIndex?(config: z.output<Options>, context: Context): ManagedIndex;
+  /** It is opened in every run, since its sender may have a `refill`. */
+  refills?(config: z.output<Options>): boolean;
   /** Called once per run that is full or has something to send. */
   open(config: z.output<Options>, context: SinkContext): Promise<Sender> | Sender;
 }

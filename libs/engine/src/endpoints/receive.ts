@@ -1,4 +1,3 @@
-import type { Pipe } from '@tahini/config';
 import type { Post } from '@tahini/sdk';
 import {
   appendLogEntry,
@@ -9,13 +8,13 @@ import {
   recordPush,
   type RunCounts,
   type RunEnding,
-  stampOf,
 } from '@tahini/store';
 import { retryUnavailable } from '../back-off';
 import { breakerTripped } from '../sink/breaker';
 import { DatasetWriter } from '../sink/dataset-writer';
 import { deleteUnseen, refuseEmptySource, tracksDeletions } from '../sink/deletion-tracking';
 import { OutsideSink } from '../sink/outside-sink';
+import { sinkContextOf } from '../sink/sink-index';
 import { Flow } from '../flow/flow';
 import type { Hub } from '../hub';
 import { announceRun } from '../pump/claim';
@@ -85,16 +84,13 @@ async function store(
 /** A push that is part of a sequence is not all there is, so the sink is never told that a run is full. */
 async function forward(
   hub: Hub,
-  pipe: Pipe,
+  { configs, pipe }: Endpoint,
   flow: Flow,
   { body, post, signal }: PushRequest,
   counts: RunCounts,
 ): Promise<void> {
-  const sink = new OutsideSink(
-    flow,
-    { isFull: false, isFirst: false, stamp: () => stampOf(hub.store) },
-    counts,
-  );
+  const context = sinkContextOf({ hub, catalog: configs.catalog, pipe });
+  const sink = new OutsideSink(flow, { ...context, isFull: false, isFirst: false }, counts);
   for await (const entities of flow.read({ body, post })) {
     const output = await flow.transform(entities);
     const refused = await sink.send(output.entities, (send) => retryUnavailable(send, pipe.pump, signal));
@@ -115,7 +111,7 @@ export async function receive(hub: Hub, pipeId: string, request: PushRequest): P
   const run = { pipeId, trigger: 'push' as const, startedBy: request.accountId, startedAt: new Date() };
   const { pipe } = endpoint;
   const problem = await (
-    pipe.target ? store(hub, endpoint, flow, request, counts) : forward(hub, pipe, flow, request, counts)
+    pipe.target ? store(hub, endpoint, flow, request, counts) : forward(hub, endpoint, flow, request, counts)
   )
     .finally(() => flow.close())
     .then(

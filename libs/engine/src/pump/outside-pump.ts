@@ -1,17 +1,22 @@
-import { stampOf } from '@tahini/store';
+import { retryUnavailable } from '../back-off';
 import { refuseEmptySource } from '../sink/deletion-tracking';
 import { OutsideSink } from '../sink/outside-sink';
+import { sinkContextOf } from '../sink/sink-index';
 import { pumpSlicesOutside } from '../slices/slice-pump';
 import { Failures } from './failures';
 import { OutsideDelivery } from './outside-delivery';
 import type { Position } from './position';
 import { Pump } from './pump';
 import type { PumpRun } from './pump-run';
+import { mayRefill, Refiller, withRefill } from './refill';
 import { entryOf } from './run-log';
 import { startingPoint } from './starting-point';
 
-/** Sends one run's entities to a system outside. Gives whether nothing is left to retry. */
-export async function pumpOutside(run: PumpRun, stored: Position): Promise<boolean> {
+/**
+ * Sends one run's entities to a system outside. Gives whether nothing is left to retry or, while a refill takes turns
+ * with the changes, the position to go on from with a new look at the datasets.
+ */
+export async function pumpOutside(run: PumpRun, stored: Position): Promise<boolean | Position> {
   const { hub, pipe, flow, request, source, counts } = run;
   await pumpSlicesOutside(run, stored);
   if (request.isSliced) return stored.hasSent === true;
@@ -24,10 +29,11 @@ export async function pumpOutside(run: PumpRun, stored: Position): Promise<boole
       'Runs with other values send to the same system, so its sink is not emptied, nor told of a full run.';
     await hub.log(entryOf(request, 'info', message));
   }
-  const stamp = (): Promise<bigint> => stampOf(hub.store, run.lease);
-  const sink = new OutsideSink(flow, { isFull: isAll, isFirst: isAll && !stored.hasSent, stamp }, counts);
+  const occasion = { isFull: isAll, isFirst: isAll && !stored.hasSent, mayRefill: mayRefill(run, start) };
+  const sink = new OutsideSink(flow, { ...sinkContextOf(run), ...occasion }, counts);
+  const refill = await retryUnavailable(() => sink.askForRefill(), pipe.pump, run.signal);
   const failures = await Failures.open(hub, pipe, request.id);
-  const delivery = new OutsideDelivery(run, failures, start.position, sink);
+  const delivery = new OutsideDelivery(run, failures, await withRefill(run, stored, start, refill), sink);
   const steps = new Pump(run, delivery, failures);
   try {
     await steps.catchUp(stored, start);
@@ -40,6 +46,15 @@ export async function pumpOutside(run: PumpRun, stored: Position): Promise<boole
     // Such a sink drops what is stale only at the end of a whole read, so it is still owed one.
     const isOwed = (isFull && isFilling && sink.isAllOrNothing) || run.failedSlices.length > 0;
     await steps.finish({ since: isOwed ? undefined : since, hasSent: true }, isFull);
+    if (refill) {
+      const refiller = new Refiller(run, delivery, sink, refill);
+      if (!(await refiller.fill())) {
+        delivery.position = { ...delivery.position, runs: stored.runs };
+        await delivery.commit();
+        return delivery.position;
+      }
+      if (!isFilling && !(await refiller.complete())) return false;
+    }
   } catch (error) {
     await steps.saveProgress();
     throw error;

@@ -1,6 +1,17 @@
 import { decode, encode } from '@tahini/entity';
 import type { Cursor } from '@tahini/sdk';
 
+/** How far the source has been sent for a sink's `refill`. */
+export type RefillPosition = {
+  id: string;
+  since?: Cursor;
+  isFilled?: boolean;
+  /** Why what was filled is not in use yet. */
+  heldBecause?: string;
+  /** When that is next looked at, in milliseconds since 1970. */
+  checksAt?: number;
+};
+
 /** How far a pump has come. It is stored, so later versions must be able to read it. */
 export type Position = {
   /** Names the source and the datasets that the rest refers to. When that differs, the pump starts over. */
@@ -20,6 +31,7 @@ export type Position = {
   slices?: { basis: string; isComplete: boolean };
   /** An outside sink has been through a whole run since the last reset. */
   hasSent?: boolean;
+  refill?: RefillPosition;
   /** Successful runs, for rescans by count. */
   runs?: number;
   /** Where the pump was when a circuit breaker began to hold its versions. */

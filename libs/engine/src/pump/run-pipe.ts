@@ -71,9 +71,10 @@ async function pumpClaimed(
   hub: Hub,
   claim: Claim,
   counts: RunCounts,
-  { signal, ignoresMode, part }: RunOptions,
+  options: RunOptions,
   startsOver = false,
 ): Promise<boolean> {
+  const { signal, ignoresMode, part } = options;
   const { run, lease } = claim;
   // Read after the claim, so that the run covers every change that it was queued for.
   const configs = await configsFor(hub, part);
@@ -115,7 +116,7 @@ async function pumpClaimed(
     failedSlices: [],
     signal,
   };
-  const isCaughtUp = await (
+  const outcome = await (
     onUnsent
       ? pumpDry({ ...pumpRun, sink }, position)
           .then(onUnsent)
@@ -128,10 +129,11 @@ async function pumpClaimed(
       throw isPostgresAway(error) ? error : flow.explain(error);
     })
     .finally(() => flow.close());
+  if (typeof outcome !== 'boolean') return pumpClaimed(hub, { ...claim, position: outcome }, counts, options);
   await reportFailedSlices(pumpRun);
   if (sink && !onUnsent && !run.isSliced)
     await recordCompleteness(hub, { catalog, pipe, datasets, sink, upTo: source?.heldBack?.upTo });
-  return isCaughtUp;
+  return outcome;
 }
 
 /** A dataset that was made anew counts from 0 again, so reading on would skip its entities unnoticed. */

@@ -1,7 +1,7 @@
 import type { Component } from '@tahini/config';
 import type { Entity } from '@tahini/entity';
 import type { Problem } from '@tahini/problem';
-import type { OutsideSinkDefinition, Sender, SinkContext } from '@tahini/sdk';
+import type { Context, OutsideSinkDefinition, Refill, Sender, SinkContext } from '@tahini/sdk';
 import type { RunCounts } from '@tahini/store';
 import type { Flow } from '../flow/flow';
 
@@ -17,10 +17,11 @@ export class OutsideSink {
   hasTaken = false;
   private readonly component: Component<OutsideSinkDefinition>;
   private sender?: Sender;
+  private refill?: Refill;
 
   constructor(
     private readonly flow: Flow,
-    private readonly occasion: Pick<SinkContext, 'isFull' | 'isFirst' | 'stamp'>,
+    private readonly occasion: Omit<SinkContext, keyof Context>,
     private readonly counts: RunCounts,
   ) {
     const { definition, options } = (this.component = flow.plan.sink as Component<OutsideSinkDefinition>);
@@ -39,7 +40,7 @@ export class OutsideSink {
     for (let start = 0; start < wanted.length; start += this.batchSize) {
       const batch = wanted.slice(start, start + this.batchSize);
       const refusals = await attempt(() =>
-        this.flow.parts.guard(async () => (await this.open()).send(batch)),
+        this.flow.parts.guard(async () => (this.refill ?? (await this.open())).send(batch)),
       );
       this.hasTaken = true;
       for (const { at, problem } of refusals ?? []) refused.set(batch[at]!, problem);
@@ -48,6 +49,16 @@ export class OutsideSink {
       for (const { _deleted } of taken) if (_deleted === true) this.counts.deleted++;
     }
     return refused;
+  }
+
+  async askForRefill(): Promise<Refill | undefined> {
+    const { definition, options } = this.component;
+    return definition.refills?.(options) ? (await this.open()).refill : undefined;
+  }
+
+  /** What is sent from here on goes to the refill. */
+  turnTo(refill: Refill): void {
+    this.refill = refill;
   }
 
   async finish(isComplete: boolean): Promise<void> {

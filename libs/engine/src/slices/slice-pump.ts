@@ -10,6 +10,7 @@ import type { DatasetRun, PumpRun } from '../pump/pump-run';
 import { entryOf } from '../pump/run-log';
 import { markerOf, refuseMassDeletes, tracksDeletions } from '../sink/deletion-tracking';
 import { OutsideSink } from '../sink/outside-sink';
+import { sinkContextOf } from '../sink/sink-index';
 import { slicesUnknown } from './members';
 import { checkSlice, describeSlice, identityOf } from './slice';
 
@@ -99,7 +100,7 @@ export function pumpSlicesToDataset(run: DatasetRun, delivery: DatasetDelivery):
 export async function pumpSlicesOutside(run: PumpRun, stored: Position): Promise<void> {
   const { hub, pipe, flow, request, counts } = run;
   if (request.slices.length === 0) return;
-  const sink = new OutsideSink(flow, { isFull: false, isFirst: false }, counts);
+  const sink = new OutsideSink(flow, { ...sinkContextOf(run), isFull: false, isFirst: false }, counts);
   const delivery = new OutsideDelivery(run, await Failures.open(hub, pipe, request.id), stored, sink);
   await forEachRequest(run, (each) => read(run, delivery, each));
   await delivery.finish(false);
