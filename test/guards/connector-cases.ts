@@ -44,6 +44,7 @@ const systems = {
     smtp_password: SECRET,
   }),
   'system:solr': ({ url }) => ({ url: `${url}/solr/core`, username: 'hub', password: SECRET }),
+  'system:song': ({ url }) => ({ url, headers: { 'x-key': SECRET }, retries: 0 }),
   'system:sqlserver': database,
   'system:twilio': ({ url }) => ({ url, account: 'AC1', token: SECRET }),
   'system:url': ({ url }) => ({
@@ -67,6 +68,7 @@ const parts = {
     kafka: { system: 'kafka', topic: 'orders' },
     ldap: { system: 'ldap', search_base: 'dc=example' },
     rest: { system: 'rest', operation: 'call', id_expression: '{{ id }}', trace: true },
+    song: { system: 'song' },
     sql: { system: 'postgresql', table: 'orders' },
     xml: { ...fetching, path: 'a/b', primary_key: '@id' },
   },
@@ -99,7 +101,7 @@ const parts = {
 /** These have no system and make no connection. */
 const inward = {
   sources: ['dataset', 'embedded', 'empty', 'http_endpoint', 'merge', 'merge_datasets', 'union_datasets'],
-  transforms: ['xml'],
+  transforms: ['song_documents', 'song_replicas', 'xml'],
   sinks: ['csv_endpoint', 'dataset', 'excel_endpoint', 'http_endpoint', 'null', 'xml_endpoint'],
 };
 

@@ -4,6 +4,7 @@ import type { Component } from './component';
 import type { ConfigDocument } from './config-document';
 import type { NamedKind } from './config-kinds';
 import { asProblem, type Finding, isObstacle } from './findings';
+import { checkIndexTopics, type IndexTopics } from './index-topics';
 import { checkSurroundings, type MappingConfig, readMapping } from './mapping';
 import { type Defaults, readMetadata } from './metadata';
 import { componentsOf, type Pipe, type PipePlan } from './pipe';
@@ -53,6 +54,8 @@ export class Catalog {
   readonly areSchedulesOff: boolean;
   readonly loadsMicroservicesEagerly: boolean;
   readonly defaults: Defaults;
+  /** Where in Kafka index requests arrive, if they do. */
+  readonly indexTopics?: IndexTopics;
   private readonly byKind: { [Kind in NamedKind]: ReadonlyMap<string, ConfigsByKind[Kind]> };
   private readonly owned: RunsetPipes;
   private readonly metadataFindings: readonly Finding[];
@@ -67,11 +70,12 @@ export class Catalog {
   ) {
     const { documents, variables } = contents;
     const ofKind = (kind: string): ConfigDocument[] => documents.filter((document) => document.kind === kind);
-    const { defaults, areSchedulesOff, findings } = readMetadata(ofKind('metadata')[0], variables);
+    const [metadata] = ofKind('metadata');
+    const { defaults, areSchedulesOff, indexTopics, findings } = readMetadata(metadata, variables);
+    this.indexTopics = indexTopics;
     this.areSchedulesOff = areSchedulesOff;
     this.loadsMicroservicesEagerly = defaults.eager_load_microservices;
     this.defaults = defaults;
-    this.metadataFindings = findings;
     this.context = JSON.stringify([defaults, [...variables]]);
     const reusable = earlier?.context === this.context ? earlier : undefined;
     const mappings = byId(
@@ -102,6 +106,9 @@ export class Catalog {
     this.pipes = byId(ofKind('pipe').map((document) => read(document).withValues(given(document.id))));
     this.variants = this.owned.variantsOf(this.pipes);
     this.systems = byId(ofKind('system').map((document) => readSystem(document, variables, connectors)));
+    this.metadataFindings = indexTopics
+      ? [...findings, ...checkIndexTopics(metadata!, indexTopics, this.systems)]
+      : findings;
     this.byKind = {
       pipe: this.pipes,
       system: this.systems,

@@ -1,6 +1,7 @@
 import { conditional, type Connectors, type Definition, z } from '@tahini/sdk';
 import { compactionDefaults, pipeOptions as compactionOptions } from './compaction';
 import { options as completenessOptions } from './completeness';
+import { indexTopicsOptions } from './index-topics';
 import { globalDefaults, hubOptions, taskManager } from './metadata';
 import { options as namespaceOptions } from './namespaces';
 import { OPTION_HELP } from './option-help';
@@ -125,6 +126,7 @@ export function configSchema({ systems, sources, transforms, sinks }: Connectors
       metadata: object({ _id: text, type: { ...text, const: 'metadata' } }, hubOptions, {
         global_defaults: object(globalDefaults, compactionDefaults),
         task_manager: object(taskManager),
+        index_requests: object(indexTopicsOptions),
       }),
       runset: plain('runset', runsetOptions),
       schedule: plain('schedule', scheduleOptions, 'runset', 'cron_expression'),

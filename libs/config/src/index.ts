@@ -54,3 +54,4 @@ export { parseVariable, parseVariables, writeVariables } from './variables';
 export type { Variables } from './variables';
 export { publishedSchema } from './published-schema';
 export { componentsOf } from './pipe';
+export type { IndexTopics } from './index-topics';

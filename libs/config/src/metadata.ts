@@ -2,6 +2,7 @@ import { z } from '@tahini/sdk';
 import { type CompactionDefaults, compactionDefaults } from './compaction';
 import type { ConfigDocument } from './config-document';
 import type { Finding } from './findings';
+import { type IndexTopics, readIndexTopics } from './index-topics';
 import { Section } from './section';
 import type { Variables } from './variables';
 
@@ -37,10 +38,16 @@ export const uriPrefixesOf = ({ namespaces }: Defaults): { uriPrefixes?: Record<
 export function readMetadata(
   document: ConfigDocument | undefined,
   variables: Variables,
-): { defaults: Defaults; areSchedulesOff: boolean; findings: readonly Finding[] } {
+): { defaults: Defaults; areSchedulesOff: boolean; indexTopics?: IndexTopics; findings: readonly Finding[] } {
   const section = Section.of(document ?? { text: '{}' }, variables);
   const inner = section.at('global_defaults');
-  section.reportOtherKeys(['_id', 'global_defaults', 'task_manager', ...Object.keys(hubOptions.shape)]);
+  section.reportOtherKeys([
+    '_id',
+    'global_defaults',
+    'task_manager',
+    'index_requests',
+    ...Object.keys(hubOptions.shape),
+  ]);
   inner.reportOtherKeys(Object.keys({ ...globalDefaults.shape, ...compactionDefaults.shape }));
   section.at('namespaces').reportOtherKeys(['default']);
   const defaults = {
@@ -50,5 +57,6 @@ export function readMetadata(
   };
   section.at('task_manager').reportOtherKeys(Object.keys(taskManager.shape));
   const areSchedulesOff = Object.values(section.at('task_manager').read(taskManager) ?? {}).includes(true);
-  return { defaults, areSchedulesOff, findings: section.report.findings };
+  const indexTopics = readIndexTopics(section.at('index_requests'));
+  return { defaults, areSchedulesOff, indexTopics, findings: section.report.findings };
 }

@@ -12,6 +12,7 @@ export const OPTION_HELP: Partial<Record<string, string>> = {
   permissions: 'Entries of ["allow" or "deny", [roles], [permissions]]. The first that fits decides.',
   name: 'A title for people.',
   description: 'What it is for, as text or a list of lines.',
+  index_requests: 'Has the hub take index requests from Kafka, as Maestro does.',
   metadata: 'Notes of your own. They change nothing.',
   source: 'Where the entities come from.',
   transform: 'What is done to each entity: one transform, or a list that runs in order.',

@@ -36,6 +36,10 @@ import { smsSink } from './sms/sink';
 import { twilioSystem } from './sms/system';
 import { solrSink } from './solr/sink';
 import { solrSystem } from './solr/system';
+import { songReplicasTransform } from './song/replicas';
+import { songSource } from './song/source';
+import { songSystem } from './song/system';
+import { songDocumentsTransform } from './song/transform';
 import { sqlSink } from './sql/sink';
 import { sqlSource } from './sql/source';
 import { sqlSystems } from './sql/systems';
@@ -48,6 +52,11 @@ import { xmlTransform } from './xml/transform';
 export * from './microservice';
 export { isAbsolute as isAbsoluteUrl } from './url/address';
 export { Transport } from './url/transport';
+export { convertAnalyses } from './song/convert';
+export { type SongConnection, UNKNOWN_TO_SONG } from './song/system';
+export type { KafkaConnection } from './kafka/connection';
+export { Subscription, type TopicMessage } from './kafka/subscription';
+export { plainJson } from './jinja/values';
 export { referencePage } from './reference-page';
 
 export const connectors: Connectors = {
@@ -60,6 +69,7 @@ export const connectors: Connectors = {
     restSystem,
     smtpSystem,
     solrSystem,
+    songSystem,
     twilioSystem,
     urlSystem,
   ],
@@ -77,11 +87,20 @@ export const connectors: Connectors = {
     mergeDatasetsSource,
     mergeSource,
     restSource,
+    songSource,
     sqlSource,
     unionSource,
     xmlSource,
   ],
-  transforms: [httpTransform, jsonSchemaTransform, restTransform, templateTransform, xmlTransform],
+  transforms: [
+    httpTransform,
+    jsonSchemaTransform,
+    restTransform,
+    songDocumentsTransform,
+    songReplicasTransform,
+    templateTransform,
+    xmlTransform,
+  ],
   sinks: [
     csvEndpointSink,
     datasetSink,

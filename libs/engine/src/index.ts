@@ -88,3 +88,4 @@ export { authorizeSecretRemoval } from './permissions/secret-use';
 export { rotateKey } from './rotate-key';
 export { sliceKeysOf } from './slices/slice';
 export { changeIndex, indexNameOf, withIndex } from './sink/sink-index';
+export * from './indexing';

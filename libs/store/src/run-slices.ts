@@ -16,6 +16,8 @@ export interface FailedSlice {
 }
 
 export type RunProgress = Pick<RunRow, 'id' | 'status' | 'waitingFor' | 'error' | 'errorCode'> & {
+  isSliced: boolean;
+  slices: SliceRequest[];
   failedSlices: FailedSlice[];
 };
 
@@ -38,7 +40,8 @@ export async function countQueuedSlices(db: Queryable, pipeId: string): Promise<
 /** The run, and the pipe's next one. */
 export async function findRunAndNext(db: Queryable, pipeId: string, runId: number): Promise<RunProgress[]> {
   const { rows } = await db.query<RunProgress>(
-    `select id, status, waiting_for as "waitingFor", error, error_code as "errorCode", failed_slices as "failedSlices"
+    `select id, status, waiting_for as "waitingFor", error, error_code as "errorCode", is_sliced as "isSliced",
+       slices, failed_slices as "failedSlices"
      from run where pipe_id = $1 and id >= $2 order by id limit 2`,
     [pipeId, runId],
   );

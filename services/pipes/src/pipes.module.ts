@@ -10,6 +10,9 @@ import { MetadataController } from './metadata.controller';
 import { ConfigResolver } from './config.resolver';
 import { DestinationResolver } from './destination.resolver';
 import { EndpointsController } from './endpoints.controller';
+import { IndexingController } from './indexing.controller';
+import { IndexingService } from './indexing.service';
+import { PipeSliceResolver, RunSliceResolver } from './slice.resolver';
 import { MappingResolver } from './mapping.resolver';
 import { MergeResolver } from './merge.resolver';
 import { DatasetPipesResolver, SystemPipesResolver } from './neighbour.resolver';
@@ -45,6 +48,7 @@ import { RunnerService } from './runner.service';
     ConfigSchemaController,
     OutputController,
     RunnerController,
+    IndexingController,
   ],
   providers: [
     PipesService,
@@ -71,6 +75,9 @@ import { RunnerService } from './runner.service';
     PumpResolver,
     RunResolver,
     RunnerService,
+    IndexingService,
+    PipeSliceResolver,
+    RunSliceResolver,
     DatasetPipesResolver,
     SystemPipesResolver,
   ],

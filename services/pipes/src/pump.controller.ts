@@ -13,6 +13,8 @@ import { pumpResource } from './pipe-resource';
 import { PipesService } from './pipes.service';
 import { PumpService } from './pump.service';
 
+const SLICE = 'slice.';
+
 @Controller('api/pipes/:id/pump')
 export class PumpController {
   constructor(
@@ -40,10 +42,16 @@ export class PumpController {
   ): Promise<string> {
     const form = await body.form();
     const field = (name: string): string | undefined => form.get(name) ?? query.text(name);
+    const slice = [...form]
+      .filter(([name]) => name.startsWith(SLICE))
+      .map(([name, value]) => ({ key: name.slice(SLICE.length), value }));
+    const confirmsDeletes = field('confirm-deletes') === 'true';
     const operations = new Map<string, () => Promise<unknown>>([
       ['start', () => this.pumps.start(caller, id)],
       ['confirm-deletes', () => this.pumps.start(caller, id, { confirmsDeletes: true })],
       ['start-rescan', () => this.pumps.start(caller, id, { isRescan: true })],
+      ['start-slice', () => this.pumps.startSlice(caller, id, slice, { confirmsDeletes })],
+      ['remove-slice', () => this.pumps.startSlice(caller, id, slice, { removes: true })],
       ['retry', () => this.pumps.resolveFailures(caller, id, 'retrying')],
       ['discard-retries', () => this.pumps.resolveFailures(caller, id, 'dismissed')],
       ['restart', () => this.pumps.restart(caller, id)],

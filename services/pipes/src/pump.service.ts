@@ -14,6 +14,7 @@ import {
   updateLastSeen,
 } from '@tahini/engine';
 import { decode } from '@tahini/entity';
+import { Problem } from '@tahini/problem';
 import { PumpQueue } from '@tahini/queue';
 import { findDataset, isPumpDisabled } from '@tahini/store';
 import type { Caller } from '@tahini/subgraph';
@@ -32,6 +33,21 @@ export class PumpService {
     const id = await startPump(this.hub, caller.id, pipeId, options);
     this.queue.wake(pipeId);
     return (await this.runs.byIds([id])).get(String(id))!;
+  }
+
+  startSlice(
+    caller: Caller,
+    pipeId: string,
+    values: readonly { key: string; value: string }[],
+    { removes, confirmsDeletes }: { removes?: boolean; confirmsDeletes?: boolean } = {},
+  ): Promise<Run> {
+    const slice = Object.fromEntries(values.map(({ key, value }) => [key, value]));
+    if (Object.keys(slice).length < values.length)
+      throw new Problem('invalid-slice', {
+        problem: 'A slice has one value for a key.',
+        remedy: 'Ask for each slice by itself.',
+      });
+    return this.start(caller, pipeId, { slices: [{ slice, removes }], confirmsDeletes });
   }
 
   async restart(caller: Caller, pipeId: string): Promise<Run> {

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { type RunStatus, Store } from '@tahini/store';
+import { type RunProgress, type RunStatus, Store } from '@tahini/store';
 import type { Page } from '@tahini/subgraph';
 import type { Run } from './run.type';
 
@@ -8,7 +8,8 @@ const CHANGES_PER_READ = 200;
 const COLUMNS = `id, pipe_id as "pipeId", revision as cursor, status, trigger, started_by as "startedBy",
   waiting_for as "waitingFor", requested_at as "requestedAt", started_at as "startedAt", finished_at as "finishedAt",
   entities_read as "entitiesRead", entities_written as "entitiesWritten", entities_deleted as "entitiesDeleted",
-  entities_failed as "entitiesFailed", is_rescan as "isRescan", error, error_code as "errorCode"`;
+  entities_failed as "entitiesFailed", is_rescan as "isRescan", is_sliced as "isSliced", error,
+  error_code as "errorCode"`;
 
 @Injectable()
 export class RunRepository {
@@ -17,6 +18,14 @@ export class RunRepository {
   async byIds(ids: readonly (number | string)[]): Promise<Map<string, Run>> {
     const runs = await this.select(`select ${COLUMNS} from run where id = any($1)`, [ids]);
     return new Map(runs.map((run) => [String(run.id), run]));
+  }
+
+  async slicesOf(ids: readonly string[]): Promise<Map<string, Pick<RunProgress, 'slices' | 'failedSlices'>>> {
+    const { rows } = await this.store.query<RunProgress>(
+      'select id, slices, failed_slices as "failedSlices" from run where id = any($1)',
+      [ids],
+    );
+    return new Map(rows.map((row) => [String(row.id), row]));
   }
 
   /** Without `pipeIds`, of all pipes. */

@@ -40,6 +40,7 @@ export class Run {
   @Field(() => Float, { description: 'Source entities that could not be transformed or stored.' })
   entitiesFailed!: number;
   @Field(() => Boolean) isRescan!: boolean;
+  @Field(() => Boolean, { description: 'It does its slices, and no ordinary read.' }) isSliced!: boolean;
   @Field(() => String, { nullable: true, middleware: [quotesData('pipeId')] }) error!: string | null;
   @Field(() => String, { nullable: true }) errorCode!: string | null;
   pipeId!: string;

@@ -4,13 +4,14 @@ import { Hub, runPipe, runStage, SHUTDOWN } from '@tahini/engine';
 import { type Place, Plugins } from '@tahini/plugins';
 import { consumePumpJobs, consumeStageJobs, Events, type RedisAddress } from '@tahini/queue';
 import { LeaseLost, Store } from '@tahini/store';
+import { startIndexTopics } from './index-topics';
 import { startMonitor } from './monitor';
 import { startSearchIndexer } from './search-indexer';
 import { startUpkeepTimer } from './upkeep-timer';
 
 const CONCURRENT_RUNS = 8;
-/** A run reads, writes and renews its lease at the same time. Upkeep, the indexer and the monitor take two each. */
-const CONNECTIONS = 3 * CONCURRENT_RUNS + 6;
+/** A run reads, writes and renews its lease at the same time. Upkeep, the indexer, the monitor and Kafka's topics take two each. */
+const CONNECTIONS = 3 * CONCURRENT_RUNS + 8;
 
 export interface WorkerSettings {
   databaseUrl: string;
@@ -61,13 +62,14 @@ export async function startWorker({
 
   const upkeep = startUpkeepTimer(hub);
   const indexer = startSearchIndexer(store, events);
+  const topics = startIndexTopics(hub, events, redis);
   const monitor = startMonitor(hub, CONCURRENT_RUNS, () =>
     Array.from(running.values(), ({ pipeId }) => pipeId),
   );
 
   return {
     async close() {
-      const upkeepEnded = Promise.all([upkeep.close(), indexer.close(), monitor.close()]);
+      const upkeepEnded = Promise.all([upkeep.close(), indexer.close(), topics.close(), monitor.close()]);
       const jobsReturned = Promise.all(consumers.map((consumer) => consumer.close()));
       closing.abort(SHUTDOWN);
       for (const controller of running.keys()) controller.abort(SHUTDOWN);

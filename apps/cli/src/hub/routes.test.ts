@@ -3,7 +3,7 @@ import { RequestMethod } from '@nestjs/common';
 import { gatewayControllers, OpenApiController } from '@tahini/gateway';
 import { subgraphs } from './subgraphs';
 
-test('the OpenAPI document in services/gateway/src/openapi has every route under /api, and no other', async () => {
+test('the OpenAPI document in services/gateway/src/openapi has every route under /api and those of index requests, and no other', async () => {
   const document = await new OpenApiController().document();
   const paths = (target) => [Reflect.getMetadata('path', target) ?? []].flat();
   const controllers = [
@@ -19,7 +19,7 @@ test('the OpenAPI document in services/gateway/src/openapi has every route under
           paths(prototype[name]).map((path) => `${base}/${path}`),
         );
         return whole
-          .filter((path) => path.startsWith('api'))
+          .filter((path) => /^(api|\/index\/|\/convert)/.test(path))
           .map((path) => {
             const steps = path.split('/').slice(1).filter(Boolean);
             // A publisher's format is a parameter to the router, and a word in the document.

@@ -39,9 +39,9 @@ export class KafkaConnection implements Connection {
   }
 
   /** It never joins its group. */
-  async consumer(): Promise<Consumer> {
+  async consumer(groupId = 'tahini'): Promise<Consumer> {
     const { Consumer } = await import('./driver');
-    return this.kept(new Consumer({ ...this.settings(), groupId: 'tahini' }));
+    return this.kept(new Consumer({ ...this.settings(), groupId }));
   }
 
   async producer(): Promise<Producer> {

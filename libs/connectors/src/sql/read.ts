@@ -1,12 +1,13 @@
 import { Datetime, type Entity, setField } from '@tahini/entity';
-import { type Cursor, Problem, type SourceContext } from '@tahini/sdk';
+import { type Cursor, Problem, type Slice, type SourceContext } from '@tahini/sdk';
 import { sql } from 'kysely';
 import { compositeId } from '../composite-id';
 import type { SqlConnection } from './connection';
 import type { Cell, Dialect, Field, Sql } from './dialect';
-import { columnNamed, keyColumns, listed } from './names';
+import { columnNamed, findNamed, keyColumns, listed } from './names';
 import { Resumption } from './resumption';
 import type { Session } from './session';
+import { checkSliceColumns } from './slices';
 import { isIncremental, type SourceConfig } from './source-options';
 import { plainText } from './values';
 
@@ -34,15 +35,24 @@ function userQuery(lines: string | string[], dialect: Dialect, since?: Cursor): 
   return sql.join([...parts, sql.raw(text.slice(start))], sql``);
 }
 
+function isIn(slice: Slice, dialect: Dialect, columnOf = (name: string): string => name): Sql {
+  const tests = Object.entries(slice).map(
+    ([name, value]) => sql`${sql.id(columnOf(name))} = ${dialect.bound(value)}`,
+  );
+  return sql.join(tests, sql` and `);
+}
+
 async function select(
   session: Session,
   config: SourceConfig,
-  { fields, isChronological, log }: SourceContext,
+  { fields, isChronological, slice, log }: SourceContext,
   since?: Cursor,
 ): Promise<Selection> {
   const { dialect } = session;
   if (!config.table) {
-    const query = userQuery(since === undefined ? config.query! : config.updated_query!, dialect, since);
+    const whole = userQuery(since === undefined ? config.query! : config.updated_query!, dialect, since);
+    // The query may end in a comment.
+    const query = slice ? sql`select * from (${whole}\n) whole where ${isIn(slice, dialect)}` : whole;
     return {
       query,
       unsorted: query,
@@ -54,8 +64,10 @@ async function select(
   const key = keyColumns(table.columns, config.primary_key);
   const updated =
     config.updated_column && columnNamed(table.columns, config.updated_column, 'updated_column');
+  const sliced = config.slice_columns.map((name) => findNamed(table.columns, name));
   const wanted = listed(table.columns, config, log).filter(
-    ({ name }) => fields?.(dialect.propertyOf?.(name) ?? name) ?? true,
+    (column) =>
+      sliced.includes(column) || (fields?.(dialect.propertyOf?.(column.name) ?? column.name) ?? true),
   );
   const columns = table.columns.filter(
     (each) => wanted.includes(each) || key.includes(each) || each === updated,
@@ -64,7 +76,9 @@ async function select(
   const unsorted =
     updated && since !== undefined
       ? sql`${all} where ${sql.id(updated.name)} >= ${dialect.bound(since)}`
-      : all;
+      : slice
+        ? sql`${all} where ${isIn(slice, dialect, (name) => columnNamed(table.columns, name, 'slice_columns').name)}`
+        : all;
   const isSorted = updated && isChronological && (since !== undefined || config.is_chronological_full);
   return {
     query: isSorted ? sql`${unsorted} order by ${sql.id(updated.name)}` : unsorted,
@@ -102,6 +116,7 @@ function entityMaker(
     ...field,
     name: dialect.propertyOf?.(field.name) ?? field.name,
   }));
+  checkSliceColumns(config, given);
 
   function keyPart({ name, at, read }: (typeof fields)[number], row: Cell[]): string {
     const cell = row[at] as Cell;
@@ -136,7 +151,8 @@ function entityMaker(
 
 export async function* readRows(config: SourceConfig, context: SourceContext): AsyncGenerator<Entity[]> {
   await using session = await (context.system as SqlConnection).open('read', context.signal);
-  const resumption = isIncremental(config) ? new Resumption(session, config, context) : undefined;
+  const resumption =
+    isIncremental(config) && !context.slice ? new Resumption(session, config, context) : undefined;
   // Said at once, so that a read that breaks off stores no place of the pump's choosing.
   if (resumption) context.resumeFrom(context.since);
   const selection = await select(session, config, context, resumption?.from);

@@ -31,6 +31,12 @@ export const sourceOptions = z
       .boolean()
       .default(true)
       .describe('With `false`, a full read of a table is not sorted by `updated_column`.'),
+    slice_columns: names
+      .max(8)
+      .default([])
+      .describe(
+        'Columns of text or integers, the widest first, by whose values a run can read one [slice](pipes.md#running-a-slice). Sesam has no such option.',
+      ),
     whitelist: names.nullish().describe('The columns to give. By default all.'),
     blacklist: names.nullish().describe('The columns to leave out.'),
     preserve_null_values: z

@@ -1,4 +1,5 @@
 import { defineSource } from '@tahini/sdk';
+import { sliceKeysOf } from './slices';
 import { isIncremental, sourceOptions } from './source-options';
 import { sqlSystems } from './systems';
 
@@ -16,6 +17,7 @@ export const sqlSource = defineSource({
   config: sourceOptions,
   example: { table: 'customers', updated_column: 'changed_at' },
   takesSince: true,
+  sliceKeys: sliceKeysOf,
   sinceDefaults: (config) => ({
     supports_since: isIncremental(config),
     is_chronological: Boolean(config.table && config.updated_column),

@@ -87,7 +87,7 @@ export class Credentials {
   }
 }
 
-export interface OpenSystem extends Pick<Credentials, 'explain' | 'hide' | 'concealAnswer'> {
+export interface OpenSystem extends Pick<Credentials, 'explain' | 'hide' | 'conceal' | 'concealAnswer'> {
   connection: Connection;
 }
 
@@ -104,6 +104,7 @@ export async function openSystem(hub: Hub, system: System): Promise<OpenSystem> 
     connection,
     explain,
     hide: (text) => credentials.hide(text),
+    conceal: (entity) => credentials.conceal(entity),
     concealAnswer: (answer) => credentials.concealAnswer(answer),
   };
 }

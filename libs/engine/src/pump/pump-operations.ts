@@ -74,7 +74,7 @@ async function checkSlices(hub: Hub, pipe: Pipe, slices: NonNullable<StartOption
   });
 }
 
-/** Queues a run, and gives its id. The caller wakes a worker. */
+/** Queues a run, and gives its id. The caller wakes a worker. With no account, news of a change has started it. */
 export async function startPump(
   hub: Hub,
   accountId: string | undefined,
@@ -96,7 +96,7 @@ export async function startPump(
     ...options,
     isSliced,
     pipeId,
-    trigger: 'manual',
+    trigger: accountId === undefined ? 'change' : 'manual',
     startedBy: accountId,
   });
   hub.events.announce('run', pipeId);

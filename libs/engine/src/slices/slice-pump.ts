@@ -40,6 +40,8 @@ async function forEachRequest(run: PumpRun, work: (request: SliceRequest) => Pro
   for (const request of requests.values()) {
     try {
       checkSlice(run.pipe, request);
+      const doing = `${request.removes ? 'Removing' : 'Reading'} the slice with ${describeSlice(request.slice)}.`;
+      await run.hub.log(entryOf(run.request, 'info', doing));
       await work(request);
     } catch (error) {
       const isOwn = error instanceof Problem && !(error instanceof LeaseLost) && error.code !== 'dtl-trip';

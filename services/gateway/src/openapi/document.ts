@@ -4,6 +4,7 @@ import { authOperations } from './auth-operations';
 import { configOperations } from './config-operations';
 import { dataOperations } from './data-operations';
 import { hubOperations } from './hub-operations';
+import { indexOperations } from './index-operations';
 import type { Content, Operation } from './operation';
 import { logOperations } from './log-operations';
 import { roleOperations } from './role-operations';
@@ -89,11 +90,15 @@ export function openApiDocument(version: string): object {
     ...logOperations,
     ...roleOperations,
     ...authOperations,
+    ...indexOperations,
   })) {
     const [methods, routes] = key.split(' ').map((list) => list.split(','));
     for (const path of routes!)
       for (const method of methods!)
-        (paths[path] ??= {})[method.toLowerCase()] = describe(method, path, operation);
+        (paths[path] ??= {})[method.toLowerCase()] = {
+          ...describe(method, path, operation),
+          ...(key in indexOperations && { servers: [{ url: '/' }] }),
+        };
   }
   const { schemas } = z.toJSONSchema(components, { uri: (id) => SCHEMAS + id });
   return {

@@ -17,7 +17,8 @@ export const hubOperations: Operations = {
 
   'GET /pipes/{id}/pump': { summary: "A pump's state.", gives: is.Pump },
   'POST /pipes/{id}/pump': {
-    summary: 'Operates a pump. A start does not wait for the run.',
+    summary:
+      'Operates a pump. A start does not wait for the run. A slice is given as fields named `slice.KEY`.',
     body: form({
       operation: z.enum([
         'start',
@@ -25,6 +26,8 @@ export const hubOperations: Operations = {
         'restart',
         'start-rescan',
         'confirm-deletes',
+        'start-slice',
+        'remove-slice',
         'enable',
         'disable',
         'retry',
@@ -35,6 +38,7 @@ export const hubOperations: Operations = {
         'import-last-seen',
       ]),
       'last-seen': text('Text for update-last-seen, and JSON for import-last-seen.').optional(),
+      'confirm-deletes': text('`true`, for start-slice.').optional(),
       comment: text('For disable.').optional(),
     }),
     gives: is.Pump,

@@ -12,6 +12,7 @@ import {
   IconPlayerStopFilled,
   IconPower,
   IconRefresh,
+  IconSlice,
   IconTrash,
 } from '@tabler/icons-react';
 import Link from 'next/link';
@@ -22,12 +23,16 @@ import { IdLinks, kindIcons } from '../../design/links';
 import { routes } from '../../routes';
 import { DeleteDialog, LastSeenDialog, RestartDialog } from './pipe-dialogs';
 import { applies, isActive, PumpFields, type PumpOperation, pumpWords, useOperate } from './pump';
+import { SliceDialog } from './slice-dialog';
 
 export const PipeActionsFields = graphql(
   `
     fragment PipeActions on Pipe {
       ...Pump
       allowsReset
+      sliceKeys {
+        name
+      }
       sinkDatasetId
       sinkSystem {
         id
@@ -46,7 +51,12 @@ export const pumpIcons: Record<PumpOperation, Icon> = {
   DISABLE: IconPlayerPause,
 };
 
-const dialogs = { restart: RestartDialog, lastSeen: LastSeenDialog, delete: DeleteDialog };
+const dialogs = {
+  restart: RestartDialog,
+  slice: SliceDialog,
+  lastSeen: LastSeenDialog,
+  delete: DeleteDialog,
+};
 
 function LinkItem({
   icon: Picture,
@@ -107,6 +117,15 @@ export function PipeMenu({ pipe, isInRow }: { pipe: Pipe; isInRow?: boolean }): 
         </Menu.Target>
         <Menu.Dropdown>
           {role === 'PUMP' && item(isActive(pipe) ? 'STOP' : 'START')}
+          {pipe.sliceKeys.length > 0 && (
+            <Menu.Item
+              leftSection={<IconSlice size={15} />}
+              disabled={!mayRun || !applies.RESTART(pipe)}
+              onClick={() => setDialog('slice')}
+            >
+              Run a slice
+            </Menu.Item>
+          )}
           {role === 'PUMP' && item('RESTART')}
           {item(pipe.isDisabled ? 'ENABLE' : 'DISABLE')}
           {role === 'PUMP' && (

@@ -29,6 +29,7 @@ const PipeRunsQuery = graphql(
         runs(first: $first, before: $before) {
           ...RunFields
           error
+          isSliced
         }
       }
     }
@@ -36,13 +37,17 @@ const PipeRunsQuery = graphql(
   [RunFields],
 );
 
-const columns: Column<Run & { error: string | null }>[] = [
+const columns: Column<Run & { error: string | null; isSliced: boolean }>[] = [
   {
     title: 'Run',
     cell: (run) => (
       <TwoLines below={run.error && run.status === 'FAILED' ? run.error : describeCounts(run)}>
         <TextLink coversRow href={addressWith({ run: run.id })}>
-          <Status of={run.status} /> <Quiet>#{run.id}</Quiet>
+          <Status of={run.status} />{' '}
+          <Quiet>
+            #{run.id}
+            {run.isSliced && ' · slice'}
+          </Quiet>
         </TextLink>
       </TwoLines>
     ),
