@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { readProject, splitConfigs } from '@tahini/config';
-import { changeConfigs, Hub, loadProject, receive, runPipe } from '@tahini/engine';
+import { changeConfigs, Hub, loadProject, receive, runPipe, startPump } from '@tahini/engine';
 import { findDataset, readVersions, Store, textOf } from '@tahini/store';
 import { createDatabase, createFolder } from '@tahini/testing';
 
@@ -52,6 +52,14 @@ export async function openHubWith({ database: given = undefined, ...options }, .
         request: { pipeId, trigger: 'manual', confirmsDeletes, isRescan },
         ...options,
       }),
+    /** Each is a slice to read, or `{ remove: slice }`. */
+    async runSlices(pipeId, ...wanted) {
+      const slices = wanted.map((each) =>
+        each.remove ? { slice: each.remove, removes: true } : { slice: each },
+      );
+      await startPump(hub, 'test', pipeId, { slices });
+      return runPipe(hub, pipeId, { signal });
+    },
     push(pipeId, entities, options = {}) {
       async function* body() {
         yield Buffer.from(typeof entities === 'string' ? entities : JSON.stringify(entities));

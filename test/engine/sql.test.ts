@@ -29,6 +29,42 @@ const open = (...pipes) =>
 const sql = (system, table, more = {}) => ({ type: 'sql', system, table, ...more });
 const out = (from, sink, more = {}) => pipe('out', dataset(from), { sink, ...more });
 
+test.each(['pg', 'maria'])(
+  'a slice of %s is read by its columns, and deletes only within itself',
+  async (id) => {
+    const server = id === 'pg' ? postgres : mariadb;
+    await server.query(
+      'create table stock (id int primary key, depot varchar(20), shelf int, weight float, changed int)',
+    );
+    await server.query(
+      `insert into stock values (1, 'O''Hare', 1, 1, 1), (2, 'O''Hare', 2, 1, 1), (3, 'Bodø', 1, 1, 1), (4, null, 1, 1, 1)`,
+    );
+    const slice_columns = ['depot', 'shelf'];
+    const query = { query: 'select * from stock -- all', primary_key: 'id', slice_columns };
+    await using hub = await open(
+      pipe('table', sql(id, 'stock', { slice_columns, updated_column: 'changed' }), {
+        transform: dtl(['copy', 'weight']),
+      }),
+      pipe('query', sql(id, null, query)),
+      pipe('floats', sql(id, 'stock', { slice_columns: ['weight'] })),
+    );
+    for (const each of ['table', 'query']) await hub.run(each);
+    await server.query('delete from stock where id in (1, 3)');
+    await server.query(`insert into stock values (5, 'O''Hare', 1, 1, 0), (6, 'Bodø', 1, 1, 0)`);
+
+    for (const each of ['table', 'query']) {
+      expect(await hub.runSlices(each, { depot: "O'Hare", shelf: '1' })).toMatchObject({
+        status: 'succeeded',
+        counts: { read: 1 },
+      });
+      expect(await hub.liveIds(each)).toEqual(['2', '3', '4', '5']);
+      await hub.runSlices(each, { shelf: '1' });
+      expect(await hub.liveIds(each)).toEqual(['2', '4', '5', '6']);
+    }
+    expect(await hub.run('floats')).toMatchObject({ errorCode: 'unfit-slice-column' });
+  },
+);
+
 test('changes flow from PostgreSQL through DTL to MariaDB, and a rescan finds the deleted row', async () => {
   await postgres.query(`create table orders (id bigint primary key, total decimal(30,8), changed timestamp);
     insert into orders values (9007199254740993, 4000000000000000000.00000007, '2024-05-01 10:00'), (2, 2, '2024-05-01 08:00')`);

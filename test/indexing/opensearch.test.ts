@@ -1,5 +1,6 @@
 import { INSTALL_MS, startOpenSearch } from '@tahini/testing';
 import { migrationSuite } from './migration-suite';
+import { genomicsSuite } from './genomics-suite';
 import { sinkSuite } from './sink-suite';
 
 // OpenSearch is slow to start, so this is the only file that starts it. Each suite gets it as a function.
@@ -11,3 +12,4 @@ afterAll(() => server?.[Symbol.asyncDispose]());
 
 describe('the elasticsearch sink', () => sinkSuite(() => server));
 describe('a mapping migration', () => migrationSuite(() => server));
+describe('the genomics example', () => genomicsSuite(() => server));

@@ -19,7 +19,7 @@ test('the OpenAPI document in services/gateway/src/openapi has every route under
           paths(prototype[name]).map((path) => `${base}/${path}`),
         );
         return whole
-          .filter((path) => /^(api|\/index\/|\/convert)/.test(path))
+          .filter((path) => /^(api|\/+(index|convert))/.test(path))
           .map((path) => {
             const steps = path.split('/').slice(1).filter(Boolean);
             // A publisher's format is a parameter to the router, and a word in the document.
