@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { expect, jest, test } from '@jest/globals';
+import { chartOf } from './bench/chart.mjs';
 import { Report } from './bench/report.mjs';
 import { summaryOfList } from './bench/summary.mjs';
 
@@ -10,7 +11,7 @@ test('the main parts run, and Tahini agrees with the plain Node peer', async () 
     import { readOptions } from './test/bench/options.mjs';
     await benchmark(readOptions());`;
   const options =
-    '--only=transform,sync,memory,hub --rows=2000 --rounds=1 --pipes=8 --samples=2 --idle=1 --peers=node'.split(
+    '--only=transform,sync,merge,memory,hub --rows=2000 --rounds=1 --pipes=8 --samples=2 --idle=1 --peers=node'.split(
       ' ',
     );
   const { stdout } = await promisify(execFile)(process.execPath, [
@@ -25,6 +26,8 @@ test('the main parts run, and Tahini agrees with the plain Node peer', async () 
   for (const work of ['W1 transform, wide', 'W2', 'W3', 'W4'])
     expect(stdout).toMatch(new RegExp(`^\\| ${work} .* Node `, 'm'));
   for (const work of [
+    'Merge of three',
+    'Merge update',
     'Load 4,000',
     'Warm start',
     'REST pull',
@@ -48,4 +51,22 @@ test('a difference in one value is a fault, and one in order or in the fields of
   report.agree('W2', 'Tahini', summaryOfList([{ ...ada, lines: [{ qty: 2 }] }, bo]));
   expect(report.markdown()).toMatch(/^FAIL W2: Tahini gave digest \w+, and Node gave \w+\.$/m);
   expect(logged).toHaveBeenCalledTimes(1);
+});
+
+test('the chart sets Tahini beside the fastest peer, in a loss too', () => {
+  using logged = jest.spyOn(console, 'error').mockImplementation(() => undefined);
+  const report = new Report(['2 cores']);
+  report.add('Won', { tahini: 1, Node: 5, DuckDB: 3 });
+  report.add('Lost <&>', { tahini: 4, Node: 2, 'bare COPY': 1 });
+  report.add('Alone', { tahini: 1 });
+  const chart = chartOf(report.contests(['Node', 'DuckDB']), report.setting);
+
+  expect(chart).toContain('<desc>Won: 3.0× as fast. Lost &#60;&#38;&#62;: 2.0× as slow.</desc>');
+  expect(chart.match(/\w+ [\d.]+ s(?=<)/g)).toEqual([
+    'Tahini 1.00 s',
+    'DuckDB 3.00 s',
+    'Tahini 4.00 s',
+    'Node 2.00 s',
+  ]);
+  expect(logged).toHaveBeenCalledTimes(3);
 });

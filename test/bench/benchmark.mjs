@@ -1,12 +1,15 @@
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import os from 'node:os';
 import { join } from 'node:path';
+import { chartOf } from './chart.mjs';
+import { PEER_PARTS } from './options.mjs';
 import { busy } from './parts/busy.mjs';
 import { chain } from './parts/chain.mjs';
 import { connectors } from './parts/connectors.mjs';
 import { mappings } from './parts/mappings.mjs';
 import { log } from './parts/log.mjs';
 import { memory } from './parts/memory.mjs';
+import { merge } from './parts/merge.mjs';
 import { pipes } from './parts/pipes.mjs';
 import { project } from './parts/project.mjs';
 import { preview } from './parts/preview.mjs';
@@ -23,6 +26,7 @@ import { stopping } from './tahini.mjs';
 const parts = {
   transform,
   sync,
+  merge,
   memory,
   start,
   rest,
@@ -44,12 +48,19 @@ function setting({ rows, rounds }) {
   return [`${withCommas(rows)} rows`, `medians of ${rounds}`, machine, size, `Node ${process.versions.node}`];
 }
 
+async function drawChart(report, peers) {
+  if (report.faults.length > 0) return console.error('Drew no chart, since the run has faults.');
+  const contests = report.contests(peers.map(({ name }) => name));
+  await writeFile(new URL('../../docs/performance.svg', import.meta.url), chartOf(contests, report.setting));
+  console.error('Drew docs/performance.svg.');
+}
+
 /** Prints the table, and gives whether every check held. */
 export async function benchmark(options) {
   // The servers are always throwaway ones, whatever the shell names.
   delete process.env.DATABASE_URL;
   delete process.env.REDIS_URL;
-  const needsPeers = ['transform', 'sync'].some((part) => options.parts.includes(part));
+  const needsPeers = PEER_PARTS.some((part) => options.parts.includes(part));
   const peers = needsPeers ? await loadPeers(options.peers) : [];
   const report = new Report(setting(options));
   // The part then fails at its next command, and stops its servers on the way out.
@@ -69,5 +80,6 @@ export async function benchmark(options) {
     if (stopping.signal.aborted) break;
   }
   console.log(report.markdown());
+  if (options.chart) await drawChart(report, peers);
   return report.faults.length === 0;
 }

@@ -164,13 +164,19 @@ function changeOrder(old, n, rows) {
   return roll === 9 ? [old, order(rows + n, rows)] : [old];
 }
 const changeCustomer = (old) => [below(100) ? old : { ...old, name: `${old.name}-${pick(lastNames)}` }];
+/** Of 1,000 employees, 8 get a raise, and 2 an address that leads nowhere. */
+function changeEmployee(old) {
+  const roll = below(1000);
+  if (roll < 8) return [{ ...old, salary: old.salary + 1000 }];
+  return [roll < 10 ? { ...old, mail: `${old._id}@example.org` } : old];
+}
 
 const shapes = {
   orders: { make: order, change: changeOrder },
   customers: { make: customer, change: changeCustomer, count: customerCount },
   wide: { make: wide },
   crm: { make: contact, count: personCount },
-  payroll: { make: employee, count: personCount },
+  payroll: { make: employee, change: changeEmployee, count: personCount },
   badges: { make: badge, count: personCount },
 };
 

@@ -1,8 +1,9 @@
 import { parseArgs } from 'node:util';
 
-const PARTS = ['transform', 'sync', 'memory', 'project', 'hub'];
+const PARTS = ['transform', 'sync', 'merge', 'memory', 'project', 'hub'];
 const HUB_PARTS = ['start', 'rest', 'busy', 'chain', 'pipes', 'preview', 'search'];
 const EXTRA_PARTS = ['connectors', 'studio', 'log', 'mappings'];
+export const PEER_PARTS = ['transform', 'sync'];
 const PEERS = ['node', 'duckdb', 'jsonata'];
 const COUNTS = { rows: 500_000, rounds: 3, pipes: 1000, samples: 200, idle: 20 };
 
@@ -13,6 +14,7 @@ const USAGE = `Usage: npm run bench -- [OPTION]...
   --connectors LIST  the files of test/bench/connectors to run, such as sql,kafka (default: all)
   --peers LIST   of ${PEERS.join(', ')} (default: node,duckdb)
   --skip-peers   run Tahini alone
+  --chart        draw docs/performance.svg from this run: Tahini beside the best peer
   --rows N       records in a file; memory, search and log load twice as many, studio ten times, and rest a fifth (default: ${COUNTS.rows})
   --rounds N     times to repeat each timing (default: ${COUNTS.rounds})
   --pipes N      pipes in the idle hub (default: ${COUNTS.pipes})
@@ -40,6 +42,7 @@ function parse() {
       peers: text('node,duckdb'),
       connectors: { type: 'string' },
       'skip-peers': { type: 'boolean' },
+      chart: { type: 'boolean' },
       help: { type: 'boolean' },
     },
   });
@@ -48,9 +51,12 @@ function parse() {
     process.exit(0);
   }
   const parts = list('only', values.only, [...PARTS, ...HUB_PARTS, ...EXTRA_PARTS]);
+  if (values.chart && (values['skip-peers'] || !parts.some((part) => PEER_PARTS.includes(part))))
+    throw new Error(`--chart needs the peers, and one of the parts ${PEER_PARTS.join(' and ')}.`);
   return {
     ...Object.fromEntries(Object.keys(COUNTS).map((name) => [name, count(name, values[name])])),
     parts: parts.flatMap((part) => (part === 'hub' ? HUB_PARTS : part)),
+    chart: values.chart,
     connectors: values.connectors?.split(','),
     peers: values['skip-peers'] ? [] : list('peers', values.peers, PEERS),
   };

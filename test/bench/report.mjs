@@ -78,6 +78,18 @@ export class Report {
     console.error(`FAIL ${message}`);
   }
 
+  /** The works that any of these peers has done too, each with the medians of Tahini and of the fastest. */
+  contests(peerNames) {
+    return [...this.#rows].flatMap(([work, { samples }]) => {
+      const [peerName] = peerNames
+        .filter((name) => samples[name])
+        .sort((a, b) => median(samples[a]) - median(samples[b]));
+      return peerName
+        ? { work, tahini: median(samples.tahini), peer: median(samples[peerName]), peerName }
+        : [];
+    });
+  }
+
   markdown() {
     const head = ['Work', 'Tahini', 'Wall time', 'Entities/s', 'Peak memory', 'Ratio', 'Beside it (ratio)'];
     const rows = Array.from(this.#rows, ([work, row]) => cells(work, row));
