@@ -82,6 +82,7 @@ await build({
     'transform-thread': 'apps/cli/src/commands/transform-thread.ts',
     'preview-thread': 'apps/cli/src/hub/preview-thread.ts',
     sdk: 'libs/plugins/src/sdk.ts',
+    'probe-thread': 'libs/plugins/src/probe-thread.ts',
     'sdk-hooks': 'libs/plugins/src/sdk-hooks.ts',
     ...Object.fromEntries(
       shipped.map(({ name, json }) => [`plugins/${name}/index`, `plugins/${name}/${json.main}`]),

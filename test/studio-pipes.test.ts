@@ -209,6 +209,7 @@ test('no page has a serious accessibility finding, in either theme', async () =>
     '/settings': 'No variables yet',
     '/settings?tab=queues': 'cooks',
     '/settings?tab=logs': '30 days',
+    '/settings?tab=plugins': 'trusted code',
     '/settings?tab=appearance': 'Keyboard',
   };
   for (const [path, text] of Object.entries(pages)) {

@@ -12,6 +12,7 @@ import type { RunOptions } from './commands/run';
 import type { SecretOptions } from './commands/secret';
 import type { ServeOptions } from './commands/serve';
 import type { StartOptions } from './commands/start';
+import { noteCommandEnded } from './ending';
 import { addRemoteCommands } from './remote/commands';
 
 // Each action imports its own code, so a command pays only for what it uses.
@@ -239,7 +240,27 @@ tahini
     'after',
     `\nExample:\n  echo '{"expr": ["upper", "_S.name"], "source": {"name": "ada"}}' | tahini eval`,
   )
-  .action(async () => (await import('./commands/eval')).evaluateLines());
+  .option('--project <folder>', "use the functions of this project's plugins")
+  .action(async (options: { project?: string }) =>
+    (await import('./commands/eval')).evaluateLines(options.project),
+  );
+
+const plugin = tahini.command('plugin').description('Make a plugin, or list those that are installed.');
+
+plugin
+  .command('new')
+  .description('Write a working plugin, with a source, a long-running node and a test.')
+  .argument('<folder>', 'where to make it; its name is the id')
+  .action(async (folder: string) => (await import('./commands/plugin-new')).newPlugin(folder));
+
+plugin
+  .command('list')
+  .description('Load the plugins that come with Tahini and those that TAHINI_PLUGINS names, and list them.')
+  .argument('[project]', "also those in this project's plugins/")
+  .option('--json', 'print them as a JSON array')
+  .action(async (project: string | undefined, options: { json?: boolean }) =>
+    (await import('./commands/plugin-list')).listPlugins(project, options),
+  );
 
 addRemoteCommands(tahini, dataDir, profile);
 
@@ -275,3 +296,4 @@ try {
     process.exitCode = 1;
   }
 }
+noteCommandEnded();

@@ -1,4 +1,4 @@
-import { type ConfigPath, didYouMean } from '@tahini/problem';
+import { type ConfigPath, didYouMean, messageOf } from '@tahini/problem';
 import { type Definition, z } from '@tahini/sdk';
 import type { Section } from './section';
 
@@ -59,6 +59,21 @@ function reportInnerKeys(section: Section, schema: unknown, unsupported: readonl
   }
 }
 
+/** A plugin's schema may throw, which must cost only this config. */
+function readOptions(
+  section: Section,
+  definition: Definition<z.ZodObject>,
+): Record<string, unknown> | undefined {
+  try {
+    const options = section.read(definition.config, definition.data);
+    if (options) definition.check?.(options);
+    return options;
+  } catch (error) {
+    section.report.add('error', 'invalid-option', messageOf(error));
+    return undefined;
+  }
+}
+
 export function readComponent<Connector extends Definition<z.ZodObject>>(
   section: Section,
   role: Role,
@@ -76,7 +91,7 @@ export function readComponent<Connector extends Definition<z.ZodObject>>(
     reportUnknownType(section, role, [...otherTypes, ...definitions.map((each) => each.type)]);
     return undefined;
   }
-  const { config, systems, needsSystem, data, unsupported } = definition;
+  const { config, systems, needsSystem, unsupported } = definition;
   section.reportOtherKeys(
     [...Object.keys(config.shape), ...(systems && !definition.systemOf ? ['system'] : []), ...otherKeys],
     unsupported,
@@ -92,7 +107,7 @@ export function readComponent<Connector extends Definition<z.ZodObject>>(
     );
     return undefined;
   }
-  const options = section.read(config, data);
+  const options = readOptions(section, definition);
   const use =
     systems && !definition.systemOf
       ? section.read(z.object({ system: needsSystem ? namedSystem : namedSystem.optional() }))

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { addedFunctionsIn } from '@tahini/dtl';
 import { type Dict, encode, encodeSorted } from '@tahini/entity';
 import { type Entry } from '@tahini/policy';
 import { Problem } from '@tahini/problem';
@@ -20,6 +21,7 @@ import { Section } from './section';
 import { readSource, type SourcePlan } from './source';
 import { labels } from './system';
 import { type ConnectorStep, type DtlStep, isDtl, readTransforms, type Step } from './transforms';
+import { blamingUnloadedPlugins } from './unloaded-plugins';
 import { type Variables, variablesNamedIn } from './variables';
 import { variableValues } from './working-set';
 
@@ -58,6 +60,8 @@ export interface PipePlan {
   batchSize?: number;
   /** Changes when the same input may give another output. */
   fingerprint: string;
+  /** The names of those that it calls. */
+  pluginFunctions: readonly string[];
   /** It starts over when its fingerprint changes. */
   reprocesses: boolean;
   tracksChildren: boolean;
@@ -203,7 +207,7 @@ export function readFilledPipe(
     removes: names.removes ?? (names.isOn && !target),
   };
 
-  const { findings } = section.report;
+  const findings = blamingUnloadedPlugins(section, connectors);
   const parts = PARTS.map((key) => section.at(key));
   const canRun =
     findings.every(({ severity }) => severity === 'warning') && !parts.some((part) => part.lacksVariable);
@@ -212,7 +216,13 @@ export function readFilledPipe(
     ...parts.map((part) => part.exact),
     ...Array.from(used.values(), (each) => each?.rules ?? null),
   ]);
-  const fingerprint = createHash('sha256').update(content).digest('base64url');
+  const functions = addedFunctionsIn(content);
+  const revisions = [
+    source?.definition.revision,
+    ...steps.map((step) => (isDtl(step) ? undefined : step.definition.revision)),
+    ...functions.map(({ origin }) => origin?.revision),
+  ];
+  const fingerprint = createHash('sha256').update(content).update(revisions.join('')).digest('base64url');
   const policy = options?.reprocessing_policy ?? defaults.reprocessing_policy;
   const rescans = options?.rescan_when_config_changes ?? defaults.rescan_when_config_changes;
   const actsOutside =
@@ -288,6 +298,7 @@ export function readFilledPipe(
             namespaces,
             batchSize: options?.batch_size,
             fingerprint,
+            pluginFunctions: functions.map(({ name }) => name),
             reprocesses,
             tracksChildren,
           }

@@ -6,6 +6,7 @@ import { type Finding, isObstacle } from './findings';
 import { readPermissions } from './permissions';
 import { secretsNamedIn } from './secrets';
 import { prose, Section } from './section';
+import { blamingUnloadedPlugins } from './unloaded-plugins';
 import type { Variables } from './variables';
 
 export const labels = z.object({ name: z.string().optional(), description: prose.optional() });
@@ -30,7 +31,7 @@ export function readSystem(document: ConfigDocument, variables: Variables, conne
   });
   const named = section.read(labels);
   const permissions = readPermissions(section, 'system');
-  const { findings } = section.report;
+  const findings = blamingUnloadedPlugins(section, connectors);
   return {
     ...named,
     id: document.id,

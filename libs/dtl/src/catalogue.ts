@@ -41,6 +41,22 @@ const byName = (definitions: Definition[]): ReadonlyMap<string, Definition> =>
 export const builtInTransforms = byName(transforms);
 export const builtInFunctions = byName(Object.values(functionsByTopic).flat());
 
+/** Those of plugins. Like their modules, they belong to the thread, so every rule that it compiles has them. */
+const addedFunctions = new Map<string, Definition>();
+
+export function addFunctions(definitions: readonly Definition[]): void {
+  for (const definition of definitions) addedFunctions.set(definition.name, definition);
+}
+
+export const findFunction = (name: string): Definition | undefined =>
+  builtInFunctions.get(name) ?? addedFunctions.get(name);
+
+export const functionNames = (): string[] => [...builtInFunctions.keys(), ...addedFunctions.keys()];
+
+/** The added functions that may be called in a config, given as JSON with no spaces. */
+export const addedFunctionsIn = (json: string): Definition[] =>
+  [...addedFunctions.values()].filter(({ name }) => json.includes(`["${name}"`));
+
 export interface CatalogueEntry {
   name: string;
   /** `if`, `case`, `case-eq` and `filter` are there once as each. */
@@ -70,3 +86,8 @@ export const catalogue: readonly CatalogueEntry[] = [
     entriesOf('function', topic, definitions),
   ),
 ];
+
+export const addedCatalogue = (): CatalogueEntry[] =>
+  [...addedFunctions.values()].flatMap((each) =>
+    entriesOf('function', each.origin?.title ?? 'Added', [each]),
+  );

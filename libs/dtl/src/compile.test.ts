@@ -7,6 +7,7 @@ import {
   compileExpression,
   compileTransform,
   defineFunction,
+  addFunctions,
   seededRandomBytes,
   valueParam,
 } from './index';
@@ -482,9 +483,8 @@ test('further functions are defined as the built-in ones are', () => {
     examples: [],
     evaluate: (n) => n * 2,
   });
-  expect(run(['add', 'n', ['twice', '_S.n']], { _id: 'a', n: 4 }, { functions: [twice] })).toEqual([
-    { _id: 'a', n: 8 },
-  ]);
+  addFunctions([twice]);
+  expect(run(['add', 'n', ['twice', '_S.n']], { _id: 'a', n: 4 })).toEqual([{ _id: 'a', n: 8 }]);
 });
 
 test('a trace has the value of every expression, and what came before an error', () => {

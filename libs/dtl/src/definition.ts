@@ -89,13 +89,18 @@ export interface Definition<Params extends readonly Param[] = readonly Param[]> 
   /** Writes the code for a call instead, to be lazy or faster. Undefined leaves it to `evaluate`. */
   emit?: (...args: Code[]) => Code | undefined;
   /** Why a call with so many arguments may give another result for the same entities. */
-  impurity?: (count: number) => 'changes-every-run' | 'reads-the-hub' | 'waits' | undefined;
+  impurity?: (count: number) => 'changes-every-run' | 'reads-the-hub' | 'reads-outside' | 'waits' | undefined;
+  /** For a plugin's function. What is stored of its results holds for one `revision` of its code. */
+  origin?: { title: string; revision: string };
   /** The source's fields that a call reads by itself. It gets the constant arguments; undefined means any field. */
   reads?(...constants: Partial<Arguments<Params>>): Matcher | undefined;
 }
 
 export const define = <const Params extends readonly Param[]>(definition: Definition<Params>): Definition =>
   definition;
+
+export const versionedName = ({ name, origin }: Definition): string =>
+  origin ? `${name}@${origin.revision}` : name;
 
 export const badArgument = (problem: string, remedy?: string): Problem =>
   new Problem('dtl-bad-argument', { problem, remedy });

@@ -1,4 +1,4 @@
-export { catalogue, type CatalogueEntry } from './catalogue';
+export { addedCatalogue, addedFunctionsIn, addFunctions, catalogue, type CatalogueEntry } from './catalogue';
 export { checkTransform, compileExpression, compileTransform } from './compile';
 export type { CompiledExpression, CompiledTransform, Trace } from './compile';
 export { define as defineFunction, type Definition as FunctionDefinition } from './definition';

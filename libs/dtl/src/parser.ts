@@ -1,6 +1,6 @@
 import { type Dict, isDict, type Value } from '@tahini/entity';
 import { type ConfigPath, didYouMean, Problem } from '@tahini/problem';
-import { builtInFunctions, builtInTransforms } from './catalogue';
+import { builtInTransforms, findFunction, functionNames } from './catalogue';
 import { Name } from './code';
 import { type Definition, isWritten, type Param, signatureOf } from './definition';
 import { Indexes } from './hops/indexes';
@@ -15,8 +15,6 @@ import { type Block, type Call, constantOf, isCallOf, type Node, nodesIn } from 
 export interface CompileOptions extends NamingOptions {
   /** Whether every output entity must have a string `_id`. True by default. */
   idRequired?: boolean;
-  /** Functions besides the built-in ones. */
-  functions?: readonly Definition[];
 }
 
 const NULL: Node = { kind: 'constant', value: null };
@@ -28,14 +26,11 @@ export class Parser {
   readonly indexes = new Indexes();
   readonly naming: Naming;
   readonly idRequired: boolean;
-  private readonly functions: ReadonlyMap<string, Definition>;
   private ruleNames: string[] = [];
 
   constructor(options: CompileOptions) {
     this.naming = new Naming(options);
     this.idRequired = options.idRequired ?? true;
-    const added = options.functions?.map((definition) => [definition.name, definition] as const);
-    this.functions = added ? new Map([...added, ...builtInFunctions]) : builtInFunctions;
   }
 
   error(code: string, path: ConfigPath, problem: string, remedy?: string): Node {
@@ -79,11 +74,12 @@ export class Parser {
         remedy,
       );
     }
-    const definition = this.functions.get(name);
+    const definition = findFunction(name);
     if (definition) return this.fold(this.call(definition, json, at, scope));
     const remedy = builtInTransforms.has(name)
       ? 'That is a transform: it belongs directly in a rule, and has no value.'
-      : (didYouMean(name, this.functions.keys()) ?? 'To make a list, write ["list", ...].');
+      : (didYouMean(name, functionNames()) ??
+        'To make a list, write ["list", ...].');
     return this.error('dtl-unknown-function', at, `There is no function ${JSON.stringify(name)}.`, remedy);
   }
 
@@ -102,7 +98,7 @@ export class Parser {
       return json.flatMap((step, index) => this.steps(step, [...at, index], scope));
     const definition = builtInTransforms.get(name);
     if (!definition) {
-      const remedy = this.functions.has(name)
+      const remedy = findFunction(name)
         ? 'That is a function: use its value in a transform, such as "add".'
         : didYouMean(name, builtInTransforms.keys());
       this.error('dtl-unknown-transform', at, `There is no transform ${JSON.stringify(name)}.`, remedy);
@@ -191,7 +187,7 @@ export class Parser {
   private isBareList(json: Value, at: ConfigPath): boolean {
     if (!Array.isArray(json) || !json.every((item) => typeof item === 'string')) return false;
     const [first = 'list'] = json;
-    if (this.functions.has(first)) return false;
+    if (findFunction(first)) return false;
     const remedy = didYouMean(first, ['list']);
     if (remedy)
       this.warn('dtl-bare-list', at, `${JSON.stringify(first)} is taken as a property name.`, remedy);
@@ -244,6 +240,8 @@ export class Parser {
   private fold(node: Node): Node {
     if (node.kind !== 'call' || !node.definition.evaluate || node.definition.impurity?.(node.count))
       return node;
+    // Configs are compiled where the API answers, which a plugin's code must not hold up.
+    if (node.definition.origin) return node;
     const known = node.args.map(constantOf);
     if (!known.every((argument) => argument !== undefined)) return node;
     try {

@@ -65,6 +65,9 @@ const watchedConnect: Connect = function (...given) {
   return plainConnect.call(this, checked(optionsIn(args), watch), onConnect);
 };
 
+/** For the hub's own database, which a plugin may make it connect to in the middle of its work. */
+export const unwatchedSocket = (): Socket => Object.assign(new Socket(), { connect: plainConnect });
+
 /**
  * Holds each socket that `work` opens to the outbound rules. Most drivers have no hook for that, and some go on to
  * servers that the first one names: Kafka's brokers, SQL Server's routing, Oracle's listeners.

@@ -1,4 +1,4 @@
-export { underOutboundRules } from './driver-sockets';
+export { underOutboundRules, unwatchedSocket } from './driver-sockets';
 export { InboundRules } from './inbound';
 export type { Arrival } from './inbound';
 export { enforceOutbound, isLinkLocalForced, OutboundRules, outboundRules } from './outbound';

@@ -1,3 +1,4 @@
-export type { Place, PluginFailure } from './places';
+export { hasForeignCode, type Place, type PluginFailure } from './places';
 export type { Host, Plugin, PluginNode } from './plugin';
 export { Plugins } from './plugins';
+export { iconUrl, type ListedPlugin, listingOf } from './listing';

@@ -19,6 +19,7 @@ let isSdkLent = false;
  * the rules for outbound connections are the hub's too. It costs a thread, which shipped plugins do without.
  */
 function lendSdk(): void {
+  // Only the build defines a version, and only it has the hooks' file.
   if (isSdkLent || !process.env.TAHINI_VERSION) return;
   isSdkLent = true;
   register('./sdk-hooks.js', import.meta.url);
@@ -47,9 +48,17 @@ function checkDefinition(kind: Kind, name: string, definition: Record<string, un
   if (kind === 'functions') {
     for (const list of ['params', 'examples'])
       if (!Array.isArray(definition[list])) lacks(`list of "${list}"`);
+    if (!(definition.examples as unknown[]).every(Array.isArray))
+      lacks('"examples" of the form [call, result]');
     return;
   }
   if (!(definition.config instanceof z.ZodObject)) lacks('"config" that is a z.object() of Zod 4');
+  for (const list of ['aliases', 'systems', 'data', 'unsupported'])
+    if (!Array.isArray(definition[list] ?? [])) throw cannotLoad(`The "${list}" of "${name}" is not a list.`);
+  if (definition.needsSystem && !definition.systems) lacks('"systems", though it needs one');
+  // What throws here would otherwise break every editor's completion.
+  z.toJSONSchema(definition.config as z.ZodObject, { io: 'input', unrepresentable: 'any' });
+  JSON.stringify(definition.example);
   if (kind === 'sinks' && definition.kind !== (has('open') ? 'outside' : 'publisher'))
     throw cannotLoad(`"${name}" is not made with defineSink or definePublisher.`);
 }
@@ -79,10 +88,13 @@ export async function loadModule(
   watched: Watched,
   timeoutMs: number,
 ): Promise<PluginDefinition> {
-  if (!found.place.isShipped) lendSdk();
-  const watch = new Watch(watched);
   const load = (): Promise<{ default?: { default?: unknown } }> => import(pathToFileURL(found.main).href);
-  const exported = await watch.call('loading its module', load, { timeoutMs }).finally(() => watch.end());
+  const { isShipped } = found.place;
+  if (!isShipped) lendSdk();
+  // From the first watch on, Node 20 tracks every promise of the thread.
+  const exported = await (isShipped
+    ? load()
+    : new Watch(watched).call('loading its module', load, { timeoutMs }));
   // CommonJS that was compiled from an ES module has its default export one level down.
   const module = exported.default?.default ?? exported.default;
   if (typeof module !== 'object' || module === null)

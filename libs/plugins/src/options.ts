@@ -53,3 +53,15 @@ export function optionsOf(json: object, owner: string): z.ZodObject {
     });
   }
 }
+
+/** What the studio starts a new system from: each option that it needs. */
+export function exampleOf(json: object): Record<string, unknown> {
+  const { properties = {}, required = [] } = json as Schema;
+  const options = Object.entries(properties as Record<string, Schema>);
+  return Object.fromEntries(
+    options.flatMap(([key, { writeOnly, examples, default: usual, enum: choices }]) => {
+      if (writeOnly) return [[key, `$SECRET(${key})`]];
+      return required.includes(key) ? [[key, examples?.[0] ?? usual ?? choices?.[0] ?? '']] : [];
+    }),
+  );
+}

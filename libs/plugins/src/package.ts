@@ -1,6 +1,5 @@
-import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { readdir, readFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { basename, join, relative, resolve } from 'node:path';
 import { parseJson, readTextFile } from '@tahini/config';
 import { didYouMean, messageOf, Problem } from '@tahini/problem';
@@ -122,20 +121,4 @@ export async function readPackage(place: Place): Promise<PluginPackage> {
   } catch (error) {
     throw cannotLoad(messageOf(error), undefined, name);
   }
-}
-
-/** Changes with any of the plugin's own files. Its package.json and its lock file stand for its dependencies. */
-export async function revisionOf(folder: string): Promise<string> {
-  const digest = createHash('sha256');
-  async function take(within: string): Promise<void> {
-    const entries = await readdir(join(folder, within), { withFileTypes: true });
-    for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
-      const path = join(within, entry.name);
-      if (entry.name === 'node_modules' || entry.name.startsWith('.')) continue;
-      if (entry.isDirectory()) await take(path);
-      else digest.update(path).update(await readFile(join(folder, path)).catch(() => ''));
-    }
-  }
-  await take('');
-  return digest.digest('base64url').slice(0, 22);
 }

@@ -9,6 +9,8 @@ export interface Place {
   /** The folders in which `ID.properties.json` may be. The first that has it counts. */
   propertyFolders: readonly string[];
   isShipped: boolean;
+  /** Of the code that the process has loaded from there. */
+  revision?: string;
 }
 
 export interface PluginFailure {
@@ -27,7 +29,10 @@ export interface Search {
   named?: string;
 }
 
-export const isFolder = (path: string): Promise<boolean> =>
+export const hasForeignCode = (places: readonly Place[] = []): boolean =>
+  places.some(({ isShipped }) => !isShipped);
+
+const isFolder = (path: string): Promise<boolean> =>
   stat(path).then(
     (found) => found.isDirectory(),
     () => false,

@@ -6,8 +6,8 @@ import { type Limits, Watch, type Watched } from './watch';
 
 /** What a plugin needs of the hub that it runs in. */
 export interface Host {
-  /** Fills in variables and secrets. `hide` masks those secrets in a text. */
-  fill(properties: JsonObject): Promise<{ properties: JsonObject; hide: (text: string) => string }>;
+  /** Fills in variables and secrets. `hide` masks those secrets in a text. Only a hub can. */
+  fill?(properties: JsonObject): Promise<{ properties: JsonObject; hide: (text: string) => string }>;
   log(pluginId: string, message: string, kind: 'info' | 'error'): void;
 }
 
@@ -23,6 +23,11 @@ export interface PluginNode {
   icon?: string;
 }
 
+export interface CallOptions extends Limits {
+  /** The work's own log, which masks its secrets. It hears of an error that comes after the call has ended. */
+  log?: (message: string) => void;
+}
+
 /** A plugin that has loaded. Its code is called through `call` or a `watch`, never directly. */
 export class Plugin implements Watched {
   readonly id: string;
@@ -33,7 +38,8 @@ export class Plugin implements Watched {
   initFailure?: Problem;
   private started?: { properties: string; done: Promise<void> };
   private hasInitEnded = false;
-  private masks: ((text: string) => string)[] = [];
+  /** By the properties that they are for. */
+  private readonly masks = new Map<string, (text: string) => string>();
 
   constructor(
     readonly found: PluginPackage,
@@ -52,6 +58,16 @@ export class Plugin implements Watched {
     }));
   }
 
+  /** For one answer of a source, a transform, a sink or a connection. */
+  get timeoutMs(): number {
+    return 1000 * this.manifest.timeout;
+  }
+
+  /** Its properties name variables or secrets. */
+  get needsHub(): boolean {
+    return /\$(ENV|SECRET)\(/.test(JSON.stringify(this.found.properties));
+  }
+
   /** It needs no `init`, or the last one has ended well. */
   get isReady(): boolean {
     return !this.module.init || this.hasInitEnded;
@@ -65,7 +81,7 @@ export class Plugin implements Watched {
   async call<Result>(
     what: string,
     work: (signal: AbortSignal) => Promise<Result> | Result,
-    limits: Limits = {},
+    limits: CallOptions = {},
   ): Promise<Result> {
     await this.ready();
     return this.once(what, work, limits);
@@ -75,32 +91,43 @@ export class Plugin implements Watched {
   async ready(): Promise<void> {
     if (!this.module.init) return;
     try {
-      const { properties, hide } = await this.surroundings.host.fill(this.found.properties);
+      const { properties, hide } = await this.filledProperties();
       const text = JSON.stringify(properties);
       if (this.started?.properties !== text) {
-        this.masks.push(hide);
+        this.masks.set(text, hide);
         this.started = { properties: text, done: this.init(properties) };
       }
       await this.started.done;
       [this.initFailure, this.hasInitEnded] = [undefined, true];
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
-      const problem = error.message.startsWith('The plugin ')
-        ? error.message
-        : `The plugin "${this.id}" cannot start. ${error.message}`;
-      this.initFailure = new Problem(error.code, { kind: 'unavailable', problem: this.hide(problem) });
-      [this.started, this.hasInitEnded, this.masks] = [undefined, false, this.masks.slice(-1)];
+      const { code, message } = error;
+      const problem = this.hide(
+        code.startsWith('plugin-') ? message : `The plugin "${this.id}" cannot start. ${message}`,
+      );
+      if (problem !== this.initFailure?.message && code !== 'plugin-timeout') this.report(problem);
+      this.initFailure = new Problem(code, { kind: 'unavailable', problem });
+      [this.started, this.hasInitEnded] = [undefined, false];
       throw this.initFailure;
     }
   }
 
   /** Masks the secrets that its properties have held. */
   hide(text: string): string {
-    return this.masks.reduce((rest, hide) => hide(rest), text);
+    return [...this.masks.values()].reduce((rest, hide) => hide(rest), text);
   }
 
-  noteStray({ message }: Problem): void {
+  report(message: string): void {
     this.surroundings.host.log(this.id, this.hide(message), 'error');
+  }
+
+  private async filledProperties(): ReturnType<Required<Host>['fill']> {
+    const [{ host }, { properties }] = [this.surroundings, this.found];
+    if (!this.needsHub) return { properties, hide: (text) => text };
+    if (host.fill) return host.fill(properties);
+    throw new Problem('no-hub', {
+      problem: 'Its properties name variables or secrets, which only a hub has.',
+    });
   }
 
   private init(properties: JsonObject): Promise<void> {
@@ -109,15 +136,16 @@ export class Plugin implements Watched {
     this.hasInitEnded = false;
     return this.once('init', (signal) => this.module.init!(properties, { signal, log }), {
       timeoutMs: loadMs,
+      log,
     });
   }
 
-  private async once<Result>(
+  private once<Result>(
     what: string,
     work: (signal: AbortSignal) => Promise<Result> | Result,
-    limits: Limits,
+    options: CallOptions,
   ): Promise<Result> {
-    const watch = new Watch(this);
-    return watch.call(what, () => work(watch.signalWith(limits.signal)), limits).finally(() => watch.end());
+    const watch = new Watch(this, options.log);
+    return watch.call(what, () => work(watch.signalWith(options.signal)), options);
   }
 }

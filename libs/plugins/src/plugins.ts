@@ -1,41 +1,41 @@
-import { basename } from 'node:path';
+import { existsSync } from 'node:fs';
+import { basename, relative, resolve } from 'node:path';
 import { connectors as builtIn } from '@tahini/connectors';
-import { messageOf, Problem } from '@tahini/problem';
-import type { Connectors } from '@tahini/sdk';
+import { addFunctions, type FunctionDefinition as DtlFunction } from '@tahini/dtl';
+import { messageOf, type Problem } from '@tahini/problem';
+import type { Connectors, FunctionDefinition } from '@tahini/sdk';
 import { connectorsOf } from './connectors';
+import { functionOf } from './functions';
 import { loadModule } from './load-module';
 import { cannotLoad, type PluginPackage, readPackage } from './package';
 import { findPlaces, type Place, type PluginFailure, type Search } from './places';
 import { type Host, Plugin, type PluginNode } from './plugin';
+import { probe } from './probe';
+import { revisionOf } from './revision';
 
 export interface LoadOptions {
   /** How long a module may take to load, and `init` to end. */
   loadMs?: number;
+  /** The built probe-thread.ts. With it, each module is first tried on a thread. */
+  probeScript?: URL;
 }
 
 const LOAD_MS = 10_000;
 
-/** Outside a hub there are no variables or secrets. */
-const NO_HUB: Host = {
-  fill(properties) {
-    const [named] = /\$(?:ENV|SECRET)\([^()]*\)/.exec(JSON.stringify(properties)) ?? [];
-    if (!named) return Promise.resolve({ properties, hide: (text) => text });
-    return Promise.reject(
-      new Problem('no-hub', { problem: `Its properties use ${named}, which only a hub has.` }),
-    );
-  },
-  log: (id, message) => console.error(`${id}: ${message}`),
-};
+const NO_HUB: Host = { log: (id, message) => console.error(`${id}: ${message}`) };
 
 /** The plugins of one thread: those that have loaded, and why the others have not. */
 export class Plugins {
   readonly loaded: Plugin[] = [];
   readonly failures: PluginFailure[] = [];
   private readonly surroundings: { host: Host; loadMs: number };
-  private extended: Connectors = builtIn;
+  private readonly probeScript?: URL;
+  private readonly added: Connectors[] = [];
+  private extended?: Connectors;
 
   /** Holds none. */
-  constructor({ loadMs = LOAD_MS }: LoadOptions = {}) {
+  constructor({ loadMs = LOAD_MS, probeScript }: LoadOptions = {}) {
+    this.probeScript = probeScript;
     this.surroundings = { host: NO_HUB, loadMs };
   }
 
@@ -52,7 +52,7 @@ export class Plugins {
     const plugins = new Plugins(options);
     await plugins.add(
       places.map((each) =>
-        typeof each === 'string' ? { folder: each, propertyFolders: [], isShipped: false } : each,
+        typeof each === 'string' ? { folder: resolve(each), propertyFolders: [], isShipped: false } : each,
       ),
     );
     return plugins;
@@ -65,7 +65,15 @@ export class Plugins {
 
   /** The built-in ones, and the plugins'. */
   get connectors(): Connectors {
-    return this.extended;
+    const all = [builtIn, ...this.added];
+    const unloaded = this.failures.filter(({ name }) => !this.get(name));
+    return (this.extended ??= {
+      systems: all.flatMap(({ systems }) => systems),
+      sources: all.flatMap(({ sources }) => sources),
+      transforms: all.flatMap(({ transforms }) => transforms),
+      sinks: all.flatMap(({ sinks }) => sinks),
+      unloadedPlugins: unloaded.map(({ name }) => name),
+    });
   }
 
   get nodes(): PluginNode[] {
@@ -78,6 +86,17 @@ export class Plugins {
 
   node(type: string): PluginNode | undefined {
     return this.nodes.find(({ manifest }) => manifest.type === type);
+  }
+
+  /** Rules cannot wait, so the plugins of these DTL functions get their `init` first. */
+  async readyFunctions(names: readonly string[]): Promise<void> {
+    const isNeeded = ({ name, isPure }: FunctionDefinition): boolean => !isPure && names.includes(name);
+    for (const plugin of this.loaded) if (plugin.module.functions?.some(isNeeded)) await plugin.ready();
+  }
+
+  /** Gives each its `init`. One that fails has its `initFailure`. */
+  async readyAll(): Promise<void> {
+    await Promise.allSettled(this.loaded.map((plugin) => plugin.ready()));
   }
 
   /** Masks the secrets that any plugin's properties have held. */
@@ -102,29 +121,37 @@ export class Plugins {
     outcomes.forEach((outcome, at) => {
       const { place, manifest } = packages[at]!;
       if (outcome.status === 'rejected') return this.fail(place, outcome.reason, manifest.id);
-      const { plugin, added } = outcome.value;
-      const { systems, sources, transforms, sinks } = this.extended;
-      this.loaded.push(plugin);
-      this.extended = {
-        ...this.extended,
-        systems: [...systems, ...added.systems],
-        sources: [...sources, ...added.sources],
-        transforms: [...transforms, ...added.transforms],
-        sinks: [...sinks, ...added.sinks],
-      };
+      this.loaded.push(outcome.value.plugin);
+      this.added.push(outcome.value.connectors);
+      addFunctions(outcome.value.functions);
     });
   }
 
-  private async open(found: PluginPackage): Promise<{ plugin: Plugin; added: Connectors }> {
+  private async open(
+    found: PluginPackage,
+  ): Promise<{ plugin: Plugin; connectors: Connectors; functions: DtlFunction[] }> {
     const { surroundings } = this;
-    const { id } = found.manifest;
-    const watched = {
-      id,
-      folder: found.place.folder,
-      noteStray: ({ message }: Problem) => surroundings.host.log(id, this.hide(message), 'error'),
+    const { manifest, place, main } = found;
+    const { id, sources, transforms, functions } = manifest;
+    if (!existsSync(main))
+      throw cannotLoad(
+        `Its module ${relative(place.folder, main)} is missing.`,
+        'Build it, or correct "main" in its package.json.',
+      );
+    const shapesEntities = [sources, transforms, functions].some(({ length }) => length > 0);
+    const revision = shapesEntities ? await revisionOf(place.folder) : '';
+    // Threads with different code would each take the other's results as out of date.
+    if ((place.revision ??= revision) !== revision)
+      throw cannotLoad('Its files have changed since the hub started.', 'Restart the hub.');
+    if (this.probeScript && !place.isShipped) await probe(this.probeScript, main, surroundings.loadMs);
+    const report = (message: string): void => surroundings.host.log(id, message, 'error');
+    const module = await loadModule(found, { id, folder: place.folder, report }, surroundings.loadMs);
+    const plugin = new Plugin(found, module, surroundings);
+    return {
+      plugin,
+      connectors: connectorsOf(plugin, revision),
+      functions: (module.functions ?? []).map((each) => functionOf(plugin, each, revision)),
     };
-    const plugin = new Plugin(found, await loadModule(found, watched, surroundings.loadMs), surroundings);
-    return { plugin, added: await connectorsOf(plugin) };
   }
 
   private fail({ folder }: Place, error: unknown, id?: string): void {

@@ -1,14 +1,19 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { pathToFileURL } from 'node:url';
-import { messageOf, Problem, type ProblemKind } from '@tahini/problem';
-import { untilAborted, z } from '@tahini/sdk';
+import { createContext, Script } from 'node:vm';
+import { Problem } from '@tahini/problem';
+import { underOutboundRules, untilAborted } from '@tahini/sdk';
+import { problemOf } from './problems';
+
+/** Well within a run's lease, so the other runs on the thread keep theirs. */
+const BUSY_MS = 5000;
 
 /** The plugin that a watch is kept on. */
 export interface Watched {
   id: string;
   folder: string;
-  /** Hears of an error that came when no work was waiting for the plugin. */
-  noteStray(problem: Problem): void;
+  /** Writes an error to the hub's log. */
+  report(message: string): void;
 }
 
 export interface Limits {
@@ -17,48 +22,57 @@ export interface Limits {
 }
 
 const current = new AsyncLocalStorage<Watch>();
-const byFolder = new Map<string, Watched>();
+/** By the spellings of their folders in a stack. */
+const watched = new Map<string, Watched>();
 
-/** A plugin may have its own copies of classes, so its errors are told by their shape. */
-export function problemOf(id: string, what: string, error: unknown): Problem {
-  if (error instanceof Problem) return error;
-  const { code, problem, remedy, kind, cause } = Object(error) as Record<string, string | undefined>;
-  if (code && problem && kind) return new Problem(code, { problem, remedy, kind: kind as ProblemKind });
-  const said =
-    error instanceof z.core.$ZodError ? z.prettifyError(error).replace(/\s+/g, ' ') : messageOf(error);
-  const reason = cause === undefined || said.includes(messageOf(cause)) ? '' : ` (${messageOf(cause)})`;
-  return new Problem('plugin-failed', {
-    kind: 'unavailable',
-    problem: `The plugin "${id}" failed in ${what}: ${said}${reason}`,
-  });
-}
+const stackOf = (error: unknown): string => String((error as Error | undefined)?.stack);
 
 /** Without this, Node ends the thread, and every run on it. The hub's own errors still do. */
 function catchStray(error: unknown): void {
-  const stack = String((error as Error | undefined)?.stack);
-  const blamed = [...byFolder].find(([folder]) => stack.includes(folder))?.[1];
-  const watch = current.getStore() ?? (blamed && Watch.ended(blamed));
-  if (watch) return watch.fail(error);
+  const blamed = [...watched].find(([folder]) => stackOf(error).includes(folder))?.[1];
+  const watch = current.getStore() ?? (blamed && new Watch(blamed));
+  if (watch) return watch.failBy(error);
   process.off('uncaughtException', catchStray);
   process.nextTick(() => {
     throw error;
   });
 }
 
+function guardThread(): void {
+  process.on('uncaughtException', catchStray);
+  const exit = process.exit.bind(process);
+  process.exit = (code) => {
+    const caller = stackOf(new Error());
+    if ([...watched.keys()].some((folder) => caller.includes(folder)))
+      throw new Error('It called process.exit().');
+    return exit(code);
+  };
+}
+
+let interruptible: { script: Script; context: { work?: () => unknown } } | undefined;
+
+/** Only a script can be given a time limit. It covers what `work` does before it first awaits. */
+function unlessEndless<Result>(work: () => Result): Result {
+  const { script, context } = (interruptible ??= { script: new Script('work()'), context: createContext() });
+  context.work = work;
+  try {
+    return script.runInContext(context, { timeout: BUSY_MS, displayErrors: false }) as Result;
+  } finally {
+    context.work = undefined;
+  }
+}
+
 /** One piece of work in a plugin, which may take many calls. Whatever goes wrong there fails it, and nothing else. */
 export class Watch {
   private readonly failed = new AbortController();
-  private isOver = false;
 
-  constructor(private readonly plugin: Watched) {
-    if (byFolder.size === 0) process.on('uncaughtException', catchStray);
-    byFolder.set(`${plugin.folder}/`, plugin).set(`${pathToFileURL(plugin.folder).href}/`, plugin);
-  }
-
-  static ended(plugin: Watched): Watch {
-    const watch = new Watch(plugin);
-    watch.end();
-    return watch;
+  /** `log` is that of the work, and masks its secrets. */
+  constructor(
+    private readonly plugin: Watched,
+    private readonly log?: (message: string) => void,
+  ) {
+    if (watched.size === 0) guardThread();
+    watched.set(`${plugin.folder}/`, plugin).set(`${pathToFileURL(plugin.folder).href}/`, plugin);
   }
 
   /** Aborts when the work has failed, so that the plugin can stop what it still does. */
@@ -69,9 +83,11 @@ export class Watch {
   /** For a call that gives its result at once. */
   now<Result>(what: string, work: () => Result): Result {
     try {
-      return current.run(this, work);
+      return current.run(this, unlessEndless, work) as Result;
     } catch (error) {
-      throw problemOf(this.plugin.id, what, error);
+      if ((error as NodeJS.ErrnoException | undefined)?.code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT')
+        throw this.explain(what, error);
+      throw this.giveUp(`kept its thread busy in ${what} for ${BUSY_MS / 1000} s`);
     }
   }
 
@@ -83,38 +99,52 @@ export class Watch {
   ): Promise<Result> {
     const { signal, timeoutMs } = limits;
     const timer =
-      timeoutMs === undefined ? undefined : setTimeout(() => this.giveUp(what, timeoutMs), timeoutMs);
+      timeoutMs &&
+      setTimeout(() => this.giveUp(`gave no answer in ${what} within ${timeoutMs / 1000} s`), timeoutMs);
     try {
       signal?.throwIfAborted();
       this.failed.signal.throwIfAborted();
-      const answer = untilAborted(
-        current.run(this, async () => work()),
-        this.failed.signal,
-      );
-      return await (signal ? untilAborted(answer, signal) : answer);
+      return await underOutboundRules(() => {
+        const answer = untilAborted(Promise.resolve(this.now(what, work)), this.failed.signal);
+        return signal ? untilAborted(answer, signal) : answer;
+      });
     } catch (error) {
       signal?.throwIfAborted();
-      throw (error as Error | undefined)?.name === 'SessionRefused'
-        ? error
-        : problemOf(this.plugin.id, what, error);
+      throw this.explain(what, error);
     } finally {
       clearTimeout(timer);
     }
   }
 
-  end(): void {
-    this.isOver = true;
+  /** The work may be over, so the error is logged too. Its message may hold data, so the plugin's log gets only its place. */
+  failBy(error: unknown): void {
+    const { id, folder } = this.plugin;
+    const what = 'a timer or a promise that nothing awaits';
+    const { code, message } = problemOf(id, what, error);
+    const frame = stackOf(error)
+      .split('\n')
+      .find((line) => /^\s+at /.test(line) && line.includes(`${folder}/`));
+    const place = frame?.slice(frame.indexOf(folder) + folder.length + 1).replace(/\)$/, '');
+    current.exit(() => {
+      this.plugin.report(`The plugin "${id}" failed in ${what}${place ? `, at ${place}` : ''}.`);
+      this.log?.(message);
+      this.failed.abort(new Problem(code, { kind: 'unavailable', problem: message }));
+    });
   }
 
-  fail(error: unknown): void {
-    const { code, message } = problemOf(this.plugin.id, 'a timer or a promise that nothing awaits', error);
-    const problem = new Problem(code, { kind: 'unavailable', problem: message });
-    if (this.isOver) this.plugin.noteStray(problem);
-    else this.failed.abort(problem);
+  private explain(what: string, error: unknown): unknown {
+    return (error as Error | undefined)?.name === 'SessionRefused'
+      ? error
+      : problemOf(this.plugin.id, what, error);
   }
 
-  private giveUp(what: string, timeoutMs: number): void {
-    const problem = `The plugin "${this.plugin.id}" gave no answer in ${what} within ${timeoutMs / 1000} s.`;
-    this.failed.abort(new Problem('plugin-timeout', { kind: 'unavailable', problem }));
+  private giveUp(how: string): Problem {
+    const problem = new Problem('plugin-timeout', {
+      kind: 'unavailable',
+      problem: `The plugin "${this.plugin.id}" ${how}.`,
+    });
+    this.plugin.report(problem.message);
+    this.failed.abort(problem);
+    return problem;
   }
 }

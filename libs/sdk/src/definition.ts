@@ -18,6 +18,10 @@ export interface Definition<Options extends z.ZodObject> {
   systemOf?(config: z.output<Options>): string | undefined;
   /** Whether these options could show its system's secrets, or choose where they go. Writing them then needs the right to those. */
   reachesSecrets?(config: z.output<Options>, system: Record<string, unknown>): boolean;
+  /** Throws if these options cannot be used, for a reason that their schema cannot tell. */
+  check?(config: z.output<Options>): void;
+  /** The hub sets it for a plugin's. It changes with the plugin's code, and pipes take that as a change of config. */
+  revision?: string;
   /** Paragraphs for the reference page, on what no single option explains. */
   notes?: readonly string[];
   /** The connector's own options, each described. Keys that it lacks are reported as unused. */
@@ -34,4 +38,6 @@ export interface Connectors {
   sources: readonly SourceDefinition[];
   transforms: readonly TransformDefinition[];
   sinks: readonly SinkDefinition[];
+  /** The ids of those that have failed to load. */
+  unloadedPlugins?: readonly string[];
 }

@@ -1,4 +1,4 @@
-export { readAudit, appendLogEntry } from './log-entries';
+export { readAudit, appendLogEntry, findLatestErrors } from './log-entries';
 export type { NewLogEntry } from './log-entries';
 export { Store } from './store';
 export type { Queryable, Transaction } from './store';

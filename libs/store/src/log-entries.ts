@@ -42,6 +42,21 @@ export async function appendLogEntry(db: Queryable, entry: NewLogEntry): Promise
   afterCommit(db, () => journal(entry.kind === 'audit' ? 'info' : entry.kind, message, fields));
 }
 
+/** The latest error of the last day at each of these paths. It looks at the last 100,000 entries, to stay quick. */
+export async function findLatestErrors(
+  db: Queryable,
+  paths: readonly string[],
+): Promise<{ path: string; time: Date; message: string }[]> {
+  const { rows } = await db.query<{ path: string; time: Date; message: string }>(
+    `select distinct on (path) path, time, message from log_entry
+     where id > (select max(id) - 100000 from log_entry)
+       and kind = 'error' and path = any($1) and time > now() - interval '1 day'
+     order by path, id desc`,
+    [paths],
+  );
+  return rows;
+}
+
 export interface AuditRecord {
   id: number;
   time: Date;

@@ -1,5 +1,6 @@
 import 'reflect-metadata';
 import pg from 'pg';
+import { unwatchedSocket } from '@tahini/network';
 import { DataSource, DefaultNamingStrategy } from 'typeorm';
 import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
 import { messageOf, Problem } from '@tahini/problem';
@@ -57,6 +58,7 @@ export class Store implements Queryable {
       type: 'postgres',
       driver: pg,
       extra: {
+        stream: unwatchedSocket,
         connectionString: url,
         application_name: name,
         max: connections,

@@ -13,6 +13,7 @@ import {
   scanProject,
 } from '@tahini/config';
 import { describe, messageOf } from '@tahini/problem';
+import type { Plugins } from '@tahini/plugins';
 import type { Store } from '@tahini/store';
 import { CONCURRENCY, type Inputs, PipeRuns } from './pipe-runs';
 import { defaultSpec, readSpecs, type Spec, type SpecFile } from './spec';
@@ -24,6 +25,7 @@ export interface TestOptions extends ProjectChoice {
   /** Only the tests of these pipes, and the pipes that those depend on. */
   pipes?: readonly string[];
   update?: boolean;
+  plugins?: Plugins;
   secrets?: ReadonlyMap<string, string>;
   signal: AbortSignal;
   say: (message: string) => void;
@@ -69,7 +71,7 @@ export class ProjectTests {
     private readonly folder: string,
     private readonly options: TestOptions,
   ) {
-    this.hub = new TestHub(store);
+    this.hub = new TestHub(store, options.plugins);
     this.runs = new PipeRuns(this.hub, options.signal);
   }
 

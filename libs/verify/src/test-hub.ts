@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { Catalog, type Pipe, type Project } from '@tahini/config';
-import { connectors, isAbsoluteUrl } from '@tahini/connectors';
+import { isAbsoluteUrl } from '@tahini/connectors';
 import { type Configs, Hub, Vault } from '@tahini/engine';
+import { Plugins } from '@tahini/plugins';
 import { Problem } from '@tahini/problem';
 import type { Connection, Connectors, TransformDefinition } from '@tahini/sdk';
 import type { Store } from '@tahini/store';
@@ -27,14 +28,14 @@ function offlineTransform(definition: TransformDefinition): TransformDefinition 
   };
 }
 
-const offline: Connectors = {
+const offline = (connectors: Connectors): Connectors => ({
   ...connectors,
   transforms: connectors.transforms.map(offlineTransform),
   systems: connectors.systems.map((each) => ({
     ...each,
     connect: (_, { id }) => refuse(`It needs the system "${id}", which a test never contacts.`),
   })),
-};
+});
 
 /** The file of the project that the pipe's source reads. */
 export function sourceFileOf({ plan, systemId }: Pipe): string | undefined {
@@ -68,14 +69,14 @@ export class TestHub extends Hub {
   override readonly vault: TestVault;
   private current?: Configs;
 
-  constructor(store: Store) {
+  constructor(store: Store, plugins = new Plugins()) {
     const key = randomBytes(32);
-    super({ store, key, connectors: offline, isDeveloperMode: true });
+    super({ store, key, plugins, connectors: offline(plugins.connectors), isDeveloperMode: true });
     this.vault = new TestVault(store, key);
   }
 
   load(project: Project): Catalog {
-    const catalog = new Catalog(project, offline, this.current?.catalog);
+    const catalog = new Catalog(project, this.connectors, this.current?.catalog);
     this.current = { hubId: 'test', version: 0, catalog, projectFolder: project.folder };
     return catalog;
   }

@@ -1,7 +1,6 @@
 import { Args, Query, Resolver } from '@nestjs/graphql';
 import { configSchema, summarise } from '@tahini/config';
-import { connectors } from '@tahini/connectors';
-import { catalogue } from '@tahini/dtl';
+import { addedCatalogue, catalogue } from '@tahini/dtl';
 import { checkConfig, Hub } from '@tahini/engine';
 import { type Rights } from '@tahini/policy';
 import { conditional, type Definition, type z } from '@tahini/sdk';
@@ -42,13 +41,13 @@ export class ConfigResolver {
   })
   @Rule('role')
   configSchema(): string {
-    return JSON.stringify(configSchema(connectors));
+    return JSON.stringify(configSchema(this.hub.connectors));
   }
 
   @Query(() => [DtlFunction])
   @Rule('role')
   dtlFunctions(): DtlFunction[] {
-    return catalogue.map(({ kind, examples, ...entry }) => ({
+    return [...catalogue, ...addedCatalogue()].map(({ kind, examples, ...entry }) => ({
       ...entry,
       isTransform: kind === 'transform',
       examples: examples.map(([call, gives]) => ({ call, gives })),
@@ -58,6 +57,7 @@ export class ConfigResolver {
   @Query(() => [Connector])
   @Rule('role')
   connectors(): Connector[] {
+    const { connectors } = this.hub;
     return [
       ...connectors.systems.map(describeAs('system')),
       ...connectors.sources.map(describeAs('source')),

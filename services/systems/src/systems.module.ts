@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { ConnectionResolver } from './connection.resolver';
 import { ConnectionsController } from './connections.controller';
 import { ConnectionsService } from './connections.service';
+import { PluginResolver } from './plugin.resolver';
 import { SecretResolver } from './secret.resolver';
 import { SecretsController } from './secrets.controller';
 import { SecretsService } from './secrets.service';
@@ -25,6 +26,7 @@ import { VariablesService } from './variables.service';
     SecretsService,
     VariablesService,
     SystemResolver,
+    PluginResolver,
     SecretResolver,
     VariableResolver,
   ],

@@ -3,6 +3,7 @@ import { hasServers } from '@tahini/launcher';
 import { describe, Problem } from '@tahini/problem';
 import { SecretRow } from '@tahini/store';
 import { checkProject, type CheckReport } from '@tahini/verify';
+import { findPlugins } from '../hub/load-plugins';
 import { withStore } from '../hub/open-store';
 import { writeOutput } from '../output';
 
@@ -48,7 +49,7 @@ export async function check(
   { dataDir, json, strict, ...choice }: CheckOptions,
 ): Promise<void> {
   const secrets = dataDir === undefined ? undefined : await secretsOf(dataDir);
-  const report = await checkProject(folder, { ...choice, secrets });
+  const report = await checkProject(folder, { ...choice, secrets, plugins: await findPlugins(folder) });
   await writeOutput([`${(json ? asJson : asText)(report)}\n`]);
   if (countOf(report, 'error') > 0 || (strict && countOf(report, 'unsupported') > 0)) process.exitCode = 1;
 }

@@ -9,10 +9,12 @@ import {
 import { decode, type Dict, encode, type Entity, getField } from '@tahini/entity';
 import { messageOf, Problem } from '@tahini/problem';
 import { type EvalRequest, readRequest } from './eval-request';
+import { loadPluginFunctions } from './plugin-functions';
 import { writeOutput } from './transform-output';
 
 /** Answers each line as it comes, so an editor can keep one process and talk to it. */
-export async function evaluateLines(): Promise<void> {
+export async function evaluateLines(project?: string): Promise<void> {
+  await loadPluginFunctions(project);
   await writeOutput(
     (async function* () {
       for await (const line of createInterface({ input: process.stdin, crlfDelay: Infinity })) {

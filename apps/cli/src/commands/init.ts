@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { publishedSchema } from '@tahini/config';
-import { connectors } from '@tahini/connectors';
 import { Problem } from '@tahini/problem';
 import { specSchema } from '@tahini/verify';
+import { loadPlugins } from '../hub/load-plugins';
 import { say } from '../messages';
 import { STARTER_PROJECT } from './starter-project';
 
@@ -35,6 +35,7 @@ function refuseTaken(folder: string): void {
 export async function init(folder: string, { editor }: { editor?: boolean }): Promise<void> {
   if (!editor) refuseTaken(folder);
   const hasSettings = existsSync(join(folder, SETTINGS_FILE));
+  const { connectors } = await loadPlugins(folder);
   const files = {
     ...(!editor && STARTER_PROJECT),
     ...(!hasSettings && { [SETTINGS_FILE]: SETTINGS }),

@@ -4,7 +4,7 @@ import { loadProject, readRetention } from '@tahini/engine';
 import { setUpJournal } from '@tahini/journal';
 import { openServers, prepareDataDir } from '@tahini/launcher';
 import { loadHubKey } from '../hub/hub-key';
-import { loadPlugins } from '../hub/load-plugins';
+import { loadPlugins, sayInitFailures } from '../hub/load-plugins';
 import { openHub, Parts } from '../hub/parts';
 import { removeContainers } from '../hub/remove-containers';
 import { invitationWith, serveHub } from '../hub/serve';
@@ -44,6 +44,7 @@ export async function start(
       isDeveloperMode: options.developerMode,
     });
     if (project) sayFindings(await loadProject(hub, project, say));
+    void plugins.readyAll().then(() => sayInitFailures(plugins));
 
     // On a shared Postgres, other processes go on. A start that fails may be a second one beside a running hub.
     let hasServed = false;

@@ -6,6 +6,7 @@ import { createScratchDatabase, type ScratchDatabase, startScratchPostgres } fro
 import { messageOf, Problem } from '@tahini/problem';
 import { Store } from '@tahini/store';
 import { countOf, junitReport, ProjectTests, type TestResult } from '@tahini/verify';
+import { loadPlugins } from '../hub/load-plugins';
 import { say } from '../messages';
 import { startProgress } from '../progress';
 import { stopSignal } from '../stop-signal';
@@ -73,6 +74,7 @@ export async function test(folder: string, options: TestOptions): Promise<void> 
   // A wrong folder is told of at once, with no server started for it.
   await (options.watch ? scanProject(folder, options) : readProject(folder, profile, whitelist));
   const secrets = options.secrets === undefined ? undefined : await readSecrets(options.secrets);
+  const plugins = await loadPlugins(folder);
   await using database = await openDatabase(options.postgres);
   const store = await Store.open(database.url, { connections: CONNECTIONS });
   const progress = startProgress();
@@ -82,6 +84,7 @@ export async function test(folder: string, options: TestOptions): Promise<void> 
     update,
     secrets,
     signal,
+    plugins,
     pipes: options.pipe,
     say: (message) => (progress.clear(), say(message)),
     onProgress: (text) => progress.update(text),

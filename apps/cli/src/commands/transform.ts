@@ -1,9 +1,10 @@
 import { open } from 'node:fs/promises';
 import { readTransformFile } from '@tahini/config';
-import { type Environment, MemoryDatasets } from '@tahini/dtl';
+import { addedFunctionsIn, type Environment, MemoryDatasets } from '@tahini/dtl';
 import { encode, type Entity, readEntities } from '@tahini/entity';
 import { messageOf, Problem } from '@tahini/problem';
 import { startProgress } from '../progress';
+import { loadPluginFunctions, projectOf } from './plugin-functions';
 import { type Chain, type ChainRecipe, isPure, type Output, transformBytes } from './transform-chain';
 import { writeOutput } from './transform-output';
 import { CHUNK_BYTES } from './transform-piece';
@@ -16,6 +17,7 @@ export async function transform(
   file = '-',
   datasetFiles = new Map<string, string>(),
 ): Promise<void> {
+  await loadPluginFunctions(projectOf(config));
   const steps = await readTransformFile(config, (warning) => warn(warning.message));
   const chain = steps.map(({ compiled, path }) => ({ compiled, at: { file: config, path } }));
   const recipe = steps.map(({ rules, options }, at) => ({
@@ -25,11 +27,18 @@ export async function transform(
   }));
   const joined = new Set(steps.flatMap(({ compiled }) => compiled.indexes.map(({ dataset }) => dataset)));
   const environment = { datasets: await loadDatasets(datasetFiles, joined) };
+  // The threads load no plugins.
+  const isBuiltIn = recipe.every(({ rules }) => addedFunctionsIn(rules).length === 0);
 
   const outputs =
     file === '-'
       ? transformBytes(chain, environment, process.stdin)
-      : transformFile(file, chain, environment, isPure(chain) && joined.size === 0 ? recipe : undefined);
+      : transformFile(
+          file,
+          chain,
+          environment,
+          isPure(chain) && isBuiltIn && joined.size === 0 ? recipe : undefined,
+        );
   try {
     await writeOutput(withProgress(outputs));
   } catch (error) {

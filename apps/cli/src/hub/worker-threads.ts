@@ -2,10 +2,13 @@ import { availableParallelism } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { journal } from '@tahini/journal';
+import { hasForeignCode } from '@tahini/plugins';
 import { messageOf, Problem } from '@tahini/problem';
 import type { WorkerSettings } from '@tahini/worker';
 
 const RESTART_MS = 1000;
+/** By then its runs have lost their leases, and it its locks. */
+const FROZEN_SECONDS = 20;
 const DRAIN_MS = 5000;
 
 /** One core is left for Postgres and the API. Each thread takes about 80 MB. */
@@ -19,9 +22,22 @@ export function workerCount(): number {
   });
 }
 
+/** A plugin that loops for ever would otherwise stop every pipe. It counts ticks, which a suspended machine has none of. */
+function endWhenFrozen(thread: Worker): void {
+  let silence = 0;
+  thread.on('message', () => (silence = 0));
+  const ticks = setInterval(() => {
+    if (++silence !== FROZEN_SECONDS) return;
+    journal('error', `A worker has been busy for ${FROZEN_SECONDS} s without a pause, and starts again.`);
+    void thread.terminate();
+  }, 1000).unref();
+  thread.once('exit', () => clearInterval(ticks));
+}
+
 async function keepRunning(settings: WorkerSettings, closing: AbortSignal): Promise<void> {
   while (!closing.aborted) {
     const thread = new Worker(new URL('worker-thread.js', import.meta.url), { workerData: settings });
+    if (hasForeignCode(settings.plugins)) endWhenFrozen(thread);
     const stop = (): void => {
       thread.postMessage('close');
       setTimeout(() => void thread.terminate(), DRAIN_MS).unref();

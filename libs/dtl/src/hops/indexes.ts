@@ -1,4 +1,5 @@
 import { encodeSorted, type Entity, equalityKey, type Value } from '@tahini/entity';
+import { versionedName } from '../definition';
 import { BY_ID, type JoinIndex, SCAN } from '../environment';
 import { generateLambda } from '../generator';
 import { onOwnBudget } from '../limits';
@@ -79,7 +80,7 @@ function canonical(node: Node): Value {
     case 'naming':
       return node.naming.fingerprint;
     case 'call':
-      return [node.definition.name, ...node.args.map(canonical)];
+      return [versionedName(node.definition), ...node.args.map(canonical)];
     default:
       return canonical(childrenOf(node)[0]!);
   }

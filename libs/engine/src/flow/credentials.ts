@@ -22,6 +22,7 @@ export class Credentials {
 
   async connect({ id, component, secretNames }: System, log: SystemContext['log']): Promise<Connection> {
     const { hubId, catalog } = await this.hub.configs();
+    await this.hub.plugins.get(component!.definition.type.replace('system:', ''))?.ready();
     const secret = await this.unlock(secretNames, id);
     return component!.definition.connect(fillSecrets(component!, secret), {
       id,

@@ -54,6 +54,7 @@ export class Flow {
   private readonly credentials: Credentials;
   private joins: Joins;
   private completeness?: ReturnType<typeof completenessLookup>;
+  private readied?: Promise<void>;
   private unlocked?: Promise<(name: string) => string>;
 
   constructor(
@@ -117,6 +118,7 @@ export class Flow {
     const { joins, widestHops } = this;
     const input = new Batch(this.withNamespaces(entities));
     if (stage === 'before-transforms') return input;
+    await (this.readied ??= this.hub.plugins.readyFunctions(this.plan.pluginFunctions));
     const previous = await this.previousVersionsOf(input.entities);
     let pause = 0;
     const environment: Environment = {

@@ -29,6 +29,7 @@ export class Draft {
     const catalog = catalogAfter(configs.catalog, { saved: [document] });
     const pipe = catalog.pipe(document.id);
     const datasets = await datasetsOf(hub.store, catalog, pipe);
+    await hub.plugins.readyFunctions(pipe.plan?.pluginFunctions ?? []);
     return new Draft({ ...configs, catalog }, pipe, datasets, configs.catalog.pipes.get(pipe.id));
   }
 

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { Catalog, type Finding, type Pipe, type ProjectChoice, reportOn, scanProject } from '@tahini/config';
-import { connectors } from '@tahini/connectors';
 import { WHOLE_HUB } from '@tahini/engine';
+import { type PluginFailure, Plugins } from '@tahini/plugins';
 import type { Problem } from '@tahini/problem';
 import { readSpecs } from '../spec';
 import { findTestData, lacksExpected, misdirection, strayTestData } from '../suite';
@@ -13,6 +13,7 @@ import { checkSecrets } from './secrets';
 export interface CheckOptions extends ProjectChoice {
   /** Those of the hub that the project is meant for. */
   secrets?: readonly { systemId: string; name: string }[];
+  plugins?: Plugins;
 }
 
 export interface CheckReport {
@@ -29,6 +30,13 @@ const warningOf = ({ code, problem, remedy, at }: Problem, file = at?.file): Fin
   problem,
   remedy,
   at: { file, line: 1, column: 1 },
+});
+
+const errorOf = ({ name, folder, message }: PluginFailure, project: string): Finding => ({
+  severity: 'error',
+  code: 'plugin-not-loaded',
+  problem: `The plugin "${name}" is not loaded. ${message}`,
+  at: { file: folder ? relative(project, join(folder, 'package.json')) : name, line: 1, column: 1 },
 });
 
 function checkSourceFile(pipe: Pipe, folder: string): Finding[] {
@@ -57,7 +65,8 @@ async function checkTests(folder: string, catalog: Catalog): Promise<Finding[]> 
 /** All that can be said of a project without running it. */
 export async function checkProject(path: string, options: CheckOptions = {}): Promise<CheckReport> {
   const project = await scanProject(path, options);
-  const catalog = new Catalog(project, connectors);
+  const { plugins = new Plugins() } = options;
+  const catalog = new Catalog(project, plugins.connectors);
   const [pipes, systems] = [[...catalog.pipes.values()], [...catalog.systems.values()]];
   const { secrets } = options;
   const isSetFor = (systemIds: readonly string[]): ((name: string) => boolean) | undefined =>
@@ -69,6 +78,7 @@ export async function checkProject(path: string, options: CheckOptions = {}): Pr
   const isWhole = options.whitelist === undefined && project.findings.length === 0;
   const findings = [
     ...project.findings,
+    ...plugins.failures.map((failure) => errorOf(failure, project.folder)),
     ...project.documents.flatMap((document) => catalog.findingsOf(document)),
     ...pipes.flatMap((pipe) => [
       ...checkSecrets(pipe, isSetFor(pipe.systemIds)),

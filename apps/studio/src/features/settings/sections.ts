@@ -9,6 +9,7 @@ const sections = {
   queues: 'Queues',
   logs: 'Logs',
   network: 'Network',
+  plugins: 'Plugins',
   licence: 'Licence',
   permissions: 'Permissions',
   appearance: 'Appearance',
@@ -22,6 +23,6 @@ const isOfHub = (section: Section): boolean => !['queues', 'logs', 'appearance']
 export function useSections(): [Section, string][] {
   const { isAdministrator, mayOnHub } = useRights();
   return (Object.entries(sections) as [Section, string][]).filter(([section]) =>
-    section === 'network' ? isAdministrator : !isOfHub(section) || mayOnHub('read_config'),
+    ['network', 'plugins'].includes(section) ? isAdministrator : !isOfHub(section) || mayOnHub('read_config'),
   );
 }

@@ -5,6 +5,7 @@ import { ConfigHistory } from '../history/config-history';
 import { LicencePanel } from '../licence/licence-panel';
 import { NetworkPanel } from '../network/network-panel';
 import { PermissionsPanel } from '../permissions/permissions-panel';
+import { PluginsPanel } from '../plugins/plugins-panel';
 import { HubSecrets } from '../secrets/secrets-panel';
 import { AppearancePanel } from './appearance-panel';
 import { LogSettings } from './log-settings';
@@ -20,6 +21,7 @@ const views: Record<Section, ReactNode> = {
   queues: <QueuesPanel />,
   logs: <LogSettings />,
   network: <NetworkPanel />,
+  plugins: <PluginsPanel />,
   licence: <LicencePanel />,
   permissions: <PermissionsPanel kind="hub" />,
   appearance: <AppearancePanel />,
