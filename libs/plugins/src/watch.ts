@@ -41,11 +41,11 @@ function catchStray(error: unknown): void {
 function guardThread(): void {
   process.on('uncaughtException', catchStray);
   const exit = process.exit.bind(process);
-  process.exit = (code) => {
+  process.exit = (...code) => {
     const caller = stackOf(new Error());
     if ([...watched.keys()].some((folder) => caller.includes(folder)))
       throw new Error('It called process.exit().');
-    return exit(code);
+    return exit(...code);
   };
 }
 
