@@ -21,6 +21,21 @@ test('each change is a version that points to the one before', async () => {
   expect(versions[2]._ts).toBeLessThanOrEqual(Date.now() * 1000);
 });
 
+test('hashes are those that earlier versions of Tahini stored, so that an upgrade makes no new versions', async () => {
+  await using hub = await openHub(
+    receiver('docks', {
+      source: { type: 'http_endpoint', do_float_as_decimal: false, do_float_as_int: false },
+    }),
+  );
+  const fields = '"b": {"y": "~f1.50", "x": null}, "_id": "ø", "a": [1, 2.0, "🚲\\n"]';
+  await hub.push('docks', `{${fields}} {${fields}, "_deleted": true}`);
+
+  expect((await hub.versions('docks')).map(({ _hash }) => _hash)).toEqual([
+    '1abc05895342a8361fbf01ed9cc59674',
+    'd7a4d05200be3084841cae6564a89361',
+  ]);
+});
+
 test('the same content gives no new version, whatever its key order and reserved fields', async () => {
   await using hub = await openHub(receiver('docks'));
   await hub.push('docks', [{ _id: 'a', x: 1, y: { p: 1, q: [{ r: 1, s: 2 }] } }]);

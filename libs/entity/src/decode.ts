@@ -30,16 +30,12 @@ const STAND_IN = 1e16;
 
 /** Reads transit JSON. */
 export function decode(text: string, options: DecodeOptions = {}): Value {
-  return decodeAtDepth(text, options, 0);
-}
-
-export function decodeAtDepth(text: string, options: DecodeOptions, depth: number): Value {
   const numbers: Numeric[] = [];
   const mayBeInexact = (options.floatAsDecimal ? ANY_FLOAT : WHOLE_OR_EXPONENT).test(text) || LONG.test(text);
   const parsed = parse(mayBeInexact ? withStandIns(text, numbers, options) : text);
   const hasTags = !options.ignoreTags && (text.includes('~') || text.includes('\\u007'));
   const mayBeTooDeep = text.length > 2 * MAX_DEPTH;
-  return hasTags || numbers.length > 0 || mayBeTooDeep ? revive(parsed, numbers, hasTags, depth) : parsed;
+  return hasTags || numbers.length > 0 || mayBeTooDeep ? revive(parsed, numbers, hasTags, 0) : parsed;
 }
 
 /** The value that a string stands for in transit JSON. An unknown or malformed tag leaves it a string. */

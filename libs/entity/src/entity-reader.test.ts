@@ -42,6 +42,65 @@ test('every layout, cut anywhere, gives what decoding the whole gives', async ()
   );
 });
 
+test('shapes that recur, and numbers and tags with any option, give what decoding gives', async () => {
+  const literal = fc.oneof(
+    fc.stringMatching(/^-?(0|[1-9]\d{0,9})(\.\d{1,9}|\.0{1,3})?$/),
+    fc.stringMatching(/^-?[1-9]\d{12,20}(\.\d{1,22})?([eE][-+]?\d{1,3})?$/),
+    fc.constantFrom('"\\u007ef1.50"', '"~"', '[]', '{}'),
+    field.map((value) => JSON.stringify(value)),
+  );
+  // As text, a key can come twice.
+  const record = fc
+    .array(fc.tuple(fc.oneof(key, fc.constantFrom('constructor', '7')), literal), { maxLength: 6 })
+    .map((fields) => `{${fields.map(([name, value]) => `${JSON.stringify(name)}:${value}`)}}`);
+  const options = fc.record({
+    floatAsDecimal: fc.boolean(),
+    floatAsInt: fc.boolean(),
+    ignoreTags: fc.boolean(),
+  });
+  await fc.assert(
+    fc.asyncProperty(fc.array(record, { minLength: 1, maxLength: 3 }), options, async (records, flags) => {
+      const text = `[${Array(30).fill(records)}]`;
+      expect(encode(await read(text, 997, flags))).toBe(encode(decode(text, flags)));
+    }),
+    { numRuns: 200 },
+  );
+});
+
+test('more keys than are remembered are read all the same', async () => {
+  const all = [0, 1, 2].map((n) => ({
+    byId: Object.fromEntries(Array.from({ length: 12_000 }, (_, at) => [`k${n}-${at}`, { at }])),
+    n,
+  }));
+  expect(encode(await read(JSON.stringify(all), 2 ** 20))).toBe(JSON.stringify(all));
+});
+
+test('the sieve sees equal bytes only for equal wanted fields, and what it keeps is whole', async () => {
+  const wanted = new Map();
+  const fields = (name) => name.length !== 1;
+  await fc.assert(
+    fc.asyncProperty(
+      entities,
+      layouts,
+      fc.nat(20),
+      fc.integer({ min: 1, max: 300 }),
+      async (some, layout, keeps, size) => {
+        const text = layout([...some, ...some, ...some]);
+        const all = await read(text, size, { fields });
+        const records = [];
+        const sieve = (bytes) => (records.push(Buffer.from(bytes).toString('hex')) - 1) % 21 !== keeps;
+        expect(encode(await read(text, size, { fields, sieve }))).toBe(encode(all.slice(keeps, keeps + 1)));
+        expect(records).toHaveLength(all.length);
+        records.forEach((record, at) => {
+          expect(wanted.get(record) ?? encode(all[at])).toBe(encode(all[at]));
+          wanted.set(record, encode(all[at]));
+        });
+      },
+    ),
+    { numRuns: 150 },
+  );
+});
+
 test('picking fields gives the same as dropping the others afterwards', async () => {
   await fc.assert(
     fc.asyncProperty(

@@ -1,23 +1,11 @@
 import { Problem } from '@tahini/problem';
-import { decodeAtDepth, type DecodeOptions } from './decode';
-import { FieldPicker } from './field-picker';
-import {
-  CLOSE_DICT,
-  CLOSE_LIST,
-  COMMA,
-  expected,
-  JsonScanner,
-  OPEN_DICT,
-  OPEN_LIST,
-  Stop,
-} from './json-scanner';
+import { JsonParser, PADDING, type ParseOptions } from './json-parser';
+import { CLOSE_LIST, COMMA, expected, OPEN_DICT, OPEN_LIST, Stop } from './json-scanner';
 import { hugeExponent, MAX_ENTITY_BYTES, tooDeep } from './limits';
 import type { Entity } from './value';
 
-export interface ReadOptions extends DecodeOptions {
-  /** Top-level fields that this refuses may be left out. They are still checked. */
-  fields?: (name: string) => boolean;
-  /** Sees the wanted bytes of each entity, once and in order. One for which it gives true is left out, unparsed. */
+export interface ReadOptions extends ParseOptions {
+  /** Sees the wanted bytes of each entity, once and in order. One for which it gives true is left out. */
   sieve?: (record: Uint8Array) => boolean;
   /** For bytes from the middle of JSON Lines: what came before them, so that an error names the right place. */
   before?: { lines: number; entities: number };
@@ -27,6 +15,7 @@ export interface ReadOptions extends DecodeOptions {
 const MAX_PIECE_BYTES = 1024 * 1024;
 /** An unfinished entity up to this size is scanned again with every chunk, a larger one when it has doubled. */
 const RESCAN_BYTES = 2048;
+const EAGERNESS = 4;
 const BOM = [0xef, 0xbb, 0xbf];
 /** The usual causes, by the character that stopped the scan. */
 const REMEDIES: Record<string, string> = {
@@ -39,7 +28,6 @@ const REMEDIES: Record<string, string> = {
   '}': 'Look for a stray comma or a missing value before it.',
   ']': 'Look for a stray comma or a missing value before it.',
 };
-const utf8 = new TextDecoder();
 
 /** Reads a JSON array of objects, one object, or JSON Lines. The entities before a fault come before its error. */
 export async function* readEntities(
@@ -57,28 +45,31 @@ export async function* readEntities(
 
 type Position = 'start' | 'between-objects' | 'first-item' | 'next-item' | 'after-item' | 'after-array';
 
-/**
- * Scans the bytes for whole entities, copies their wanted fields into one JSON array, and parses that in one call.
- * The buffer holds the unread bytes, a zero, and then that array.
- */
+/** Parses as many whole entities as its bytes hold, and keeps the rest for the next chunk. */
 class EntityReader {
-  private readonly scanner = new JsonScanner();
-  private readonly picker?: FieldPicker;
+  private readonly parser: JsonParser;
   private position: Position = 'start';
   private entitiesRead: number;
   private length = 0;
   private scanAtLength = BOM.length;
-  private written = 0;
+  private readonly entities: Entity[] = [];
+  /** Above 0, the sieve has kept most of the last entities, so each is built at once and not read twice. */
+  private eagerness = EAGERNESS;
 
   constructor(private readonly options: ReadOptions) {
-    this.picker = options.fields && new FieldPicker(options.fields);
-    this.scanner.line += options.before?.lines ?? 0;
+    this.parser = new JsonParser(options);
+    this.parser.line += options.before?.lines ?? 0;
     this.entitiesRead = options.before?.entities ?? 0;
   }
 
   *read(chunk: Uint8Array): Generator<Entity[], void> {
-    this.reserve(this.length + chunk.length + 1);
-    this.scanner.bytes.set(chunk, this.length);
+    const old = this.parser.bytes;
+    const size = this.length + chunk.length + PADDING;
+    if (old.length < size) {
+      this.parser.bytes = Buffer.allocUnsafeSlow(Math.ceil(size * 1.5));
+      old.copy(this.parser.bytes, 0, 0, this.length);
+    }
+    this.parser.bytes.set(chunk, this.length);
     this.length += chunk.length;
     if (this.length >= this.scanAtLength) yield* this.drain(false);
   }
@@ -87,54 +78,33 @@ class EntityReader {
     yield* this.drain(true);
   }
 
-  private reserve(size: number): void {
-    const old = this.scanner.bytes;
-    if (old.length >= size) return;
-    this.scanner.bytes = new Uint8Array(Math.ceil(size * 1.5));
-    this.scanner.bytes.set(old.subarray(0, this.length));
-  }
-
   private *drain(isLast: boolean): Generator<Entity[], void> {
-    // An entity takes at least two bytes, and gains at most a comma.
-    this.reserve(Math.ceil(this.length * 2.5) + 4);
-    const { scanner, length } = this;
-    const { bytes } = scanner;
-    bytes[length] = 0;
-    scanner.needsDecoding = false;
-    this.written = length + 2;
-
+    const { parser, length } = this;
+    parser.begin(length);
     const { read, problem } = this.scan(isLast);
-    if (this.written > length + 2) {
-      bytes[length + 1] = OPEN_LIST;
-      bytes[this.written - 1] = CLOSE_LIST;
-      const text = utf8.decode(bytes.subarray(length + 1, this.written));
-      yield (scanner.needsDecoding ? decodeAtDepth(text, this.options, -1) : JSON.parse(text)) as Entity[];
-    }
+    if (this.entities.length > 0) yield this.entities.splice(0);
     if (problem) throw problem;
-    bytes.copyWithin(0, read, length);
+    parser.bytes.copyWithin(0, read, length);
     this.length -= read;
     this.scanAtLength = this.length < RESCAN_BYTES ? 0 : Math.min(this.length * 2, MAX_ENTITY_BYTES + 1);
   }
 
   /** Goes as far as whole entities reach. */
   private scan(isLast: boolean): { read: number; problem?: Problem } {
-    const { scanner, length } = this;
-    const hasBom = this.position === 'start' && BOM.every((byte, at) => scanner.bytes[at] === byte);
+    const { parser, length } = this;
+    const hasBom = this.position === 'start' && BOM.every((byte, at) => parser.bytes[at] === byte);
     let read = hasBom ? BOM.length : 0;
-    let { line } = scanner;
-    let { written } = this;
+    let { line } = parser;
     try {
-      while ((read = scanner.space(read)) < length) {
-        ({ line } = scanner);
-        ({ written } = this);
+      while ((read = parser.space(read)) < length) {
+        ({ line } = parser);
         read = this.step(read);
       }
     } catch (stop) {
-      this.written = written;
       if (stop instanceof Problem) return { read, problem: stop };
       if (!(stop instanceof Stop)) throw stop;
       if (stop.at < length) return { read, problem: this.invalid(stop, line) };
-      scanner.line = line;
+      parser.line = line;
       if (length - read > MAX_ENTITY_BYTES) return { read, problem: this.tooLarge(line) };
     }
     const isOpen = read < length || ['first-item', 'next-item', 'after-item'].includes(this.position);
@@ -144,7 +114,7 @@ class EntityReader {
   /** Reads one entity, or one mark of the array around them. */
   private step(at: number): number {
     const { position } = this;
-    const byte = this.scanner.bytes[at];
+    const byte = this.parser.bytes[at];
     if (position === 'after-array') throw expected('nothing more after the array', at);
     if (position === 'start' && byte === OPEN_LIST) {
       this.position = 'first-item';
@@ -163,51 +133,24 @@ class EntityReader {
   }
 
   private entity(start: number): number {
-    const { scanner, picker, written } = this;
-    const { line } = scanner;
-    if (scanner.bytes[start] !== OPEN_DICT) throw this.notAnObject(start);
-    const end = picker ? this.copyFields(start, picker) : this.copy(start, scanner.value(start, 0));
+    const { parser } = this;
+    const { line } = parser;
+    const { sieve } = this.options;
+    if (parser.bytes[start] !== OPEN_DICT) throw this.notAnObject(start);
+    let entity = parser.entity(start, this.eagerness > 0);
+    const { end } = parser;
     if (end - start > MAX_ENTITY_BYTES) throw this.tooLarge(line);
-    this.entitiesRead++;
-    if (this.options.sieve?.(scanner.bytes.subarray(written, this.written))) this.written = written;
-    return end;
-  }
-
-  private copyFields(start: number, picker: FieldPicker): number {
-    const { scanner } = this;
-    const { bytes } = scanner;
-    bytes[this.written++] = OPEN_DICT;
-    picker.startEntity();
-    let at = scanner.space(start + 1);
-    // Wanted neighbours are copied in one go.
-    let runStart = -1;
-    let runEnd = -1;
-    for (let isEnd = bytes[at] === CLOSE_DICT; !isEnd;) {
-      const fieldStart = at;
-      at = scanner.afterKey(picker.key(scanner, at), 1);
-      if (picker.isWanted) {
-        if (runStart < 0) runStart = fieldStart;
-        runEnd = at;
-      } else if (runStart >= 0) {
-        this.copy(runStart, runEnd);
-        runStart = -1;
+    if (sieve?.(parser.wantedBytes())) {
+      this.eagerness = Math.max(this.eagerness - 1, -EAGERNESS);
+    } else {
+      this.eagerness = Math.min(this.eagerness + 1, EAGERNESS);
+      if (!entity) {
+        parser.line = line;
+        entity = parser.entity(start, true)!;
       }
-      at = scanner.space(at);
-      isEnd = bytes[at] === CLOSE_DICT;
-      if (!isEnd) at = scanner.comma(at, '}');
+      this.entities.push(entity);
     }
-    if (runStart >= 0) this.copy(runStart, runEnd);
-    if (runEnd >= 0) this.written--;
-    bytes[this.written++] = CLOSE_DICT;
-    bytes[this.written++] = COMMA;
-    return at + 1;
-  }
-
-  private copy(start: number, end: number): number {
-    const { bytes } = this.scanner;
-    bytes.copyWithin(this.written, start, end);
-    this.written += end - start;
-    bytes[this.written++] = COMMA;
+    this.entitiesRead++;
     return end;
   }
 
@@ -216,18 +159,18 @@ class EntityReader {
   }
 
   private notAnObject(at: number): Stop | Problem {
-    const byte = this.scanner.bytes[at]!;
+    const byte = this.parser.bytes[at]!;
     if (byte >= 0xfe) return new Stop(at, 'encoding');
     if (!/["[\d-]/.test(String.fromCharCode(byte))) return expected('an object', at);
     return new Problem('not-an-entity', {
-      at: { line: this.scanner.line },
+      at: { line: this.parser.line },
       problem: `Expected a JSON object as ${this.ordinal}, but found another kind of value.`,
       remedy: 'Give an array of objects, one object, or an object on each line.',
     });
   }
 
   private invalid(stop: Stop, firstLine: number): Problem {
-    const at = { line: this.scanner.line };
+    const at = { line: this.parser.line };
     if (stop.reason === 'depth') return tooDeep(at);
     if (stop.reason === 'exponent') return hugeExponent(at);
     if (stop.reason === 'encoding') {
@@ -237,7 +180,7 @@ class EntityReader {
         remedy: 'Save or send it as UTF-8, or set "encoding" in a json source.',
       });
     }
-    const byte = this.scanner.bytes[stop.at]!;
+    const byte = this.parser.bytes[stop.at]!;
     const found = byte < 128 ? JSON.stringify(String.fromCharCode(byte)) : 'a character outside ASCII';
     const start = firstLine === at.line ? '' : `, which starts on line ${firstLine}`;
     return new Problem('invalid-json', {
@@ -249,7 +192,7 @@ class EntityReader {
 
   private cutShort(isInEntity: boolean): Problem {
     return new Problem('truncated-json', {
-      at: { line: this.scanner.line },
+      at: { line: this.parser.line },
       problem: isInEntity
         ? `The JSON ends in the middle of ${this.ordinal}.`
         : `The JSON ends before ${this.ordinal} or the array's closing "]".`,

@@ -1,4 +1,4 @@
-import { MAX_DEPTH, MAX_EXPONENT } from './limits';
+import { MAX_EXPONENT } from './limits';
 
 export const QUOTE = 34;
 export const COMMA = 44;
@@ -8,17 +8,20 @@ export const OPEN_DICT = 123;
 export const CLOSE_DICT = 125;
 const NEWLINE = 10;
 const COLON = 58;
-const BACKSLASH = 92;
-const TILDE = 126;
+export const BACKSLASH = 92;
 
 const table = (has: (byte: number) => boolean): Uint8Array =>
   Uint8Array.from({ length: 256 }, (_, byte) => Number(has(byte)));
 const matching = (pattern: RegExp): Uint8Array => table((byte) => pattern.test(String.fromCharCode(byte)));
 
-const PLAIN_IN_STRING = table((byte) => byte >= 32 && byte < 128 && byte !== QUOTE && byte !== BACKSLASH);
 const DIGIT = matching(/\d/);
 const HEX_DIGIT = matching(/[\da-f]/i);
 const ESCAPE = matching(/["\\/bfnrt]/);
+
+/** Looks at four bytes at once. The lowest bit that is set is in the first quote, backslash, control or non-ASCII byte. */
+const specialBytes = (word: number): number =>
+  (word | (word - 0x20202020) | ((word ^ 0x22222222) - 0x01010101) | ((word ^ 0x5c5c5c5c) - 0x01010101)) &
+  0x80808080;
 
 /** Why and where a scan stopped. At the end of the bytes it only means that more are needed. */
 export class Stop extends Error {
@@ -33,17 +36,31 @@ export class Stop extends Error {
 
 export const expected = (what: string, at: number): Stop => new Stop(at, 'syntax', what);
 
+/** What a string holds, which decides how it is turned into text. */
+export const Holds = { ascii: 0, unicode: 1, escapes: 2 } as const;
+
 /**
- * Checks JSON in UTF-8 without building values. Each method takes a position and returns the one after what it read.
- * The bytes must be followed by a zero, which is valid nowhere, so no loop has to look for the end.
+ * Checks the tokens of JSON in UTF-8. Each method takes a position and returns the one after what it read.
+ * The bytes must be followed by a zero, and room for three more. A zero is valid nowhere, so no loop has to look for the end.
  */
 export class JsonScanner {
-  bytes = new Uint8Array(1);
   line = 1;
-  /** Set on meeting what JSON.parse alone might get wrong: a tag, a float or a long integer. */
-  needsDecoding = false;
+  /** Of the last string: the flags of `Holds`. */
+  protected holds = 0;
+  /** Of the last number. */
+  protected hasExponent = false;
+
+  protected view: DataView;
+
+  constructor(public bytes: Buffer) {
+    this.view = new DataView(bytes.buffer);
+  }
 
   space(at: number): number {
+    return this.bytes[at]! > 32 ? at : this.blanks(at);
+  }
+
+  private blanks(at: number): number {
     const { bytes } = this;
     for (let byte = bytes[at]!; byte <= 32; byte = bytes[++at]!) {
       if (byte === NEWLINE) this.line++;
@@ -52,68 +69,25 @@ export class JsonScanner {
     return at;
   }
 
-  value(at: number, depth: number): number {
-    const { bytes } = this;
-    switch (bytes[at]) {
-      case QUOTE:
-        if (bytes[at + 1] === TILDE || bytes[at + 1] === BACKSLASH) this.needsDecoding = true;
-        return this.string(at);
-      case OPEN_DICT:
-        return this.dict(at, depth + 1);
-      case OPEN_LIST:
-        return this.list(at, depth + 1);
-      case 116:
-        return this.word(at, 'true');
-      case 102:
-        return this.word(at, 'false');
-      case 110:
-        return this.word(at, 'null');
-      default:
-        return this.number(at);
-    }
-  }
-
-  key(at: number): number {
-    if (this.bytes[at] !== QUOTE) throw expected('a key in double quotes', at);
-    return this.string(at);
-  }
-
-  /** From the end of a key to the end of its value. */
-  afterKey(at: number, depth: number): number {
+  /** From the end of a key to the start of its value. */
+  protected colon(at: number): number {
     if (this.bytes[at] !== COLON && this.bytes[(at = this.space(at))] !== COLON) throw expected('":"', at);
-    return this.value(this.space(at + 1), depth);
+    return this.space(at + 1);
   }
 
   /** From the comma between two members to the start of the second. */
-  comma(at: number, orEnd: string): number {
+  protected comma(at: number, orEnd: string): number {
     if (this.bytes[at] !== COMMA) throw expected(`"," or "${orEnd}"`, at);
     return this.space(at + 1);
   }
 
-  private dict(at: number, depth: number): number {
-    if (depth > MAX_DEPTH) throw new Stop(at, 'depth');
-    at = this.space(at + 1);
-    if (this.bytes[at] === CLOSE_DICT) return at + 1;
-    for (; ; at = this.comma(at, '}')) {
-      at = this.space(this.afterKey(this.key(at), depth));
-      if (this.bytes[at] === CLOSE_DICT) return at + 1;
-    }
-  }
-
-  private list(at: number, depth: number): number {
-    if (depth > MAX_DEPTH) throw new Stop(at, 'depth');
-    at = this.space(at + 1);
-    if (this.bytes[at] === CLOSE_LIST) return at + 1;
-    for (; ; at = this.comma(at, ']')) {
-      at = this.space(this.value(at, depth));
-      if (this.bytes[at] === CLOSE_LIST) return at + 1;
-    }
-  }
-
-  private string(at: number): number {
-    const { bytes } = this;
+  protected string(at: number): number {
+    const { bytes, view } = this;
+    this.holds = Holds.ascii;
     for (at++; ; at = this.specialCharacter(at)) {
-      while (PLAIN_IN_STRING[bytes[at]!] === 1) at++;
+      let marks: number;
+      while ((marks = specialBytes(view.getInt32(at, true))) === 0) at += 4;
+      at += (31 - Math.clz32(marks & -marks)) >> 3;
       if (bytes[at] === QUOTE) return at + 1;
     }
   }
@@ -123,6 +97,7 @@ export class JsonScanner {
     const lead = bytes[at++]!;
     if (lead < 32)
       throw expected('a closing quote (a line break or tab in a string must be escaped)', at - 1);
+    this.holds |= lead === BACKSLASH ? Holds.escapes : Holds.unicode;
     if (lead === BACKSLASH) {
       if (ESCAPE[bytes[at]!]) return at + 1;
       if (bytes[at] !== 117) throw expected('an escape such as \\n or \\\\ after the backslash', at);
@@ -139,16 +114,15 @@ export class JsonScanner {
     return end;
   }
 
-  private number(start: number): number {
+  protected number(start: number): number {
     const { bytes } = this;
     let at = bytes[start] === 45 ? start + 1 : start;
     at = bytes[at] === 48 ? at + 1 : this.digits(at, 'a value');
-    const integerEnd = at;
     if (bytes[at] === 46) at = this.digits(at + 1, 'a digit');
-    if ((bytes[at]! | 32) === 101)
-      at = this.exponent(bytes[at + 1] === 43 || bytes[at + 1] === 45 ? at + 2 : at + 1);
-    if (at !== integerEnd || at - start > 15) this.needsDecoding = true;
-    return at;
+    this.hasExponent = (bytes[at]! | 32) === 101;
+    return this.hasExponent
+      ? this.exponent(bytes[at + 1] === 43 || bytes[at + 1] === 45 ? at + 2 : at + 1)
+      : at;
   }
 
   private exponent(start: number): number {
@@ -166,9 +140,9 @@ export class JsonScanner {
     return at;
   }
 
-  private word(at: number, word: string): number {
+  protected word(at: number, word: Uint8Array): number {
     for (let index = 1; index < word.length; index++) {
-      if (this.bytes[at + index] !== word.charCodeAt(index)) throw expected(word, at + index);
+      if (this.bytes[at + index] !== word[index]) throw expected(String.fromCharCode(...word), at + index);
     }
     return at + word.length;
   }

@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import {
   Bytes,
   compare,
+  compareStrings,
   Datetime,
   Decimal,
   decode,
@@ -12,9 +13,12 @@ import {
   encodeSorted,
   equalityKey,
   equals,
+  Float,
   float,
   getField,
   integer,
+  isDict,
+  JsonWriter,
   MAX_DEPTH,
   Ni,
   setField,
@@ -81,6 +85,29 @@ describe('transit JSON', () => {
         for (const write of [encode, encodeSorted]) expect(shape(decode(write(value)))).toEqual(shape(value));
       }),
     );
+  });
+
+  test('is written as the engine would write it, before and after its layout is known', () => {
+    const plain = (value, arrange) =>
+      Array.isArray(value)
+        ? `[${value.map((item) => plain(item, arrange))}]`
+        : isDict(value)
+          ? `{${arrange(Object.keys(value)).map((key) => `${JSON.stringify(key)}:${plain(value[key], arrange)}`)}}`
+          : typeof value === 'bigint' || value instanceof Float
+            ? String(value)
+            : JSON.stringify(value);
+    const long = fc.tuple(anyText, fc.nat(40)).map(([text, count]) => text.repeat(count));
+    const writer = new JsonWriter();
+    const taken = [];
+    fc.assert(
+      fc.property(fc.oneof(anyValue, long, fc.integer()), (value) => {
+        const texts = Array.from({ length: 20 }, () => encodeSorted(value));
+        expect([...new Set(texts)]).toEqual([plain(value, (keys) => keys.sort(compareStrings))]);
+        for (let count = 0; count < 20; count++) writer.line(value);
+        taken.push([writer.take(), `${plain(value, (keys) => keys)}\n`.repeat(20)]);
+      }),
+    );
+    expect(taken.filter(([bytes, text]) => !Buffer.from(text).equals(bytes))).toEqual([]);
   });
 
   test('the quick check for inexact numbers misses none', () => {

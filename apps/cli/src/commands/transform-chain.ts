@@ -1,5 +1,5 @@
 import { type CompiledTransform, type CompileOptions, compileTransform, type Environment } from '@tahini/dtl';
-import { decode, encode, type Entity, readEntities, type ReadOptions } from '@tahini/entity';
+import { decode, type Entity, JsonWriter, readEntities, type ReadOptions } from '@tahini/entity';
 import { type Place, Problem } from '@tahini/problem';
 
 export type Chain = { compiled: CompiledTransform; at: Place }[];
@@ -8,7 +8,7 @@ export type Chain = { compiled: CompiledTransform; at: Place }[];
 export type ChainRecipe = { rules: string; options: CompileOptions; at: Place }[];
 
 export interface Output {
-  lines: string | Uint8Array;
+  lines: Uint8Array;
   entitiesRead: number;
 }
 
@@ -23,18 +23,18 @@ export async function* transformBytes(
   environment: Environment,
   bytes: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
   before?: ReadOptions['before'],
-): AsyncGenerator<Output & { lines: string }, void> {
+): AsyncGenerator<Output, void> {
+  const writer = new JsonWriter();
   let ordinal = before?.entities ?? 0;
   for await (const batch of readEntities(bytes, { fields: chain[0]?.compiled.readsField, before })) {
-    let lines = '';
     try {
       for (const source of batch) {
         for (const entity of runChain(chain, environment, source, ++ordinal)) {
-          if (entity._filtered !== true) lines += `${encode(entity)}\n`;
+          if (entity._filtered !== true) writer.line(entity);
         }
       }
     } finally {
-      yield { lines, entitiesRead: batch.length };
+      yield { lines: writer.take(), entitiesRead: batch.length };
     }
   }
 }

@@ -21,7 +21,7 @@ export interface PieceResult {
 /** Undefined if the piece cannot stand alone, be it for a fault or because the cut fell inside an entity. */
 export async function transformPiece(chain: Chain, piece: Piece): Promise<PieceResult | undefined> {
   const result = { entitiesRead: 0, linesRead: 0 };
-  const output = new Utf8Output();
+  const output: Uint8Array[] = [];
   function* read(): Generator<Uint8Array> {
     const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
     for (let at = piece.start; at < piece.end; at += CHUNK_BYTES) {
@@ -35,32 +35,11 @@ export async function transformPiece(chain: Chain, piece: Piece): Promise<PieceR
   }
   try {
     for await (const { lines, entitiesRead } of transformBytes(chain, {}, read())) {
-      output.add(lines);
+      output.push(lines);
       result.entitiesRead += entitiesRead;
     }
   } catch {
     return undefined;
   }
-  return isPure(chain) ? { ...result, lines: output.bytes } : undefined;
-}
-
-/** Text goes in at once, since keeping a piece's worth of it alive made garbage collection five times slower. */
-class Utf8Output {
-  private buffer = Buffer.allocUnsafeSlow(32 * CHUNK_BYTES);
-  private length = 0;
-
-  get bytes(): Uint8Array<ArrayBuffer> {
-    return this.buffer.subarray(0, this.length);
-  }
-
-  add(text: string): void {
-    // A UTF-16 unit takes at most three bytes.
-    const needed = this.length + 3 * text.length;
-    if (needed > this.buffer.length) {
-      const larger = Buffer.allocUnsafeSlow(2 * needed);
-      larger.set(this.bytes);
-      this.buffer = larger;
-    }
-    this.length += this.buffer.write(text, this.length);
-  }
+  return isPure(chain) ? { ...result, lines: new Uint8Array(Buffer.concat(output)) } : undefined;
 }

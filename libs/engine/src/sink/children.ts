@@ -1,5 +1,5 @@
 import { decode, type Entity, isDict } from '@tahini/entity';
-import { type Change, contentOf } from '@tahini/store';
+import { bodyOf, type Change, contentOf } from '@tahini/store';
 
 const childrenOf = ({ $children }: Entity): Entity[] => [$children ?? []].flat().filter(isDict);
 
@@ -21,7 +21,9 @@ export function withChildren(entity: Entity): Change {
         });
       // Children that were deleted earlier stay only as long as nothing else changes.
       const same = including(gone);
-      return same.body === previousBody ? same : including(gone.filter(({ _deleted }) => _deleted !== true));
+      return bodyOf(same) === previousBody
+        ? same
+        : including(gone.filter(({ _deleted }) => _deleted !== true));
     },
   };
 }

@@ -19,7 +19,7 @@ import type { Claims } from './claims';
 const FULL_ENTITIES = 5000;
 /** Rather than leave Postgres idle, a batch goes at this size. */
 const ENOUGH_ENTITIES = 1500;
-const FULL_CHARACTERS = 4 * 2 ** 20;
+const FULL_BYTES = 4 * 2 ** 20;
 const FULL_AFTER_MS = 1000;
 
 /** Joins the transaction of a batch, so that both commit or neither. */
@@ -45,7 +45,7 @@ export interface WriterOptions {
 /** Gathers entities into batches, and writes one while the caller prepares the next. */
 export class DatasetWriter {
   private changes: Change[] = [];
-  private characters = 0;
+  private bytes = 0;
   private flushedAt = performance.now();
   private isWriting = false;
   /** Nothing that it has written was there before, as in a first load. */
@@ -66,7 +66,7 @@ export class DatasetWriter {
     return (
       isOld ||
       this.changes.length >= (this.isWriting ? FULL_ENTITIES : ENOUGH_ENTITIES) ||
-      this.characters >= FULL_CHARACTERS
+      this.bytes >= FULL_BYTES
     );
   }
 
@@ -81,15 +81,15 @@ export class DatasetWriter {
     if (change) this.addChange(change);
   }
 
-  addChange(change: Change, characters = change.body?.length ?? 0): void {
+  addChange(change: Change, bytes = change.body?.length ?? 0): void {
     this.changes.push(change);
-    this.characters += characters;
+    this.bytes += bytes;
   }
 
   /** Waits for the batch before, then starts on this one. Its failure is thrown by the next call. */
   async flush(alongside?: Alongside, revise?: Revise): Promise<void> {
     const { changes } = this;
-    [this.changes, this.characters] = [[], 0];
+    [this.changes, this.bytes] = [[], 0];
     await this.inFlight;
     this.flushedAt = performance.now();
     if (changes.length === 0 && !alongside) return;

@@ -2,7 +2,7 @@ import { pipeline } from 'node:stream/promises';
 import { from as copyFrom } from 'pg-copy-streams';
 import type { Transaction } from '../store';
 import { type Dataset, versionsOf } from './datasets';
-import { INPUT_HASH_BYTES, writeInputHash } from './input-hashes';
+import { HASH_BYTES, writeHash } from './input-hashes';
 import type { Content } from './version';
 
 export interface NewVersion {
@@ -17,14 +17,14 @@ type Clock = { now: number; last: number | null };
 
 export const COPY_HEADER = Buffer.from('PGCOPY\n\xff\r\n\0\0\0\0\0\0\0\0\0', 'latin1');
 const FIELDS = 9;
-const FIXED_ROW_BYTES = 2 + FIELDS * 4 + 3 * 8 + 2 + 16 + INPUT_HASH_BYTES;
+const FIXED_ROW_BYTES = 2 + FIELDS * 4 + 3 * 8 + 2 + 2 * HASH_BYTES;
 
 /** Postgres's binary COPY format: each field is its length and its bytes, big-endian. */
 function encodeRows(versions: readonly NewVersion[], { now, last }: Clock): Buffer {
   let ts = last ?? 0;
   let capacity = COPY_HEADER.length + 2;
   for (const { content } of versions)
-    capacity += FIXED_ROW_BYTES + 3 * (content.id.length + content.body.length);
+    capacity += FIXED_ROW_BYTES + 3 * content.id.length + content.body.length;
   const bytes = Buffer.allocUnsafe(capacity);
   const view = new DataView(bytes.buffer, bytes.byteOffset, capacity);
   let at = COPY_HEADER.copy(bytes);
@@ -42,6 +42,10 @@ function encodeRows(versions: readonly NewVersion[], { now, last }: Clock): Buff
     bytes[at + 4] = Number(value);
     field(1);
   };
+  const hash = (value: bigint | undefined): void => {
+    if (value !== undefined) writeHash(view, at + 4, value);
+    field(value === undefined ? -1 : HASH_BYTES);
+  };
 
   for (const { content, offset, previous, isLatest } of versions) {
     view.setInt16(at, FIELDS);
@@ -52,11 +56,11 @@ function encodeRows(versions: readonly NewVersion[], { now, last }: Clock): Buff
     integer((ts = Math.max(ts, Math.min(content.place?.ts ?? now, now))));
     flag(content.isDeleted);
     flag(isLatest);
-    field(bytes.write(content.hash, at + 4, 'hex'));
-    if (content.inputHash !== undefined) writeInputHash(view, at + 4, content.inputHash);
-    field(content.inputHash === undefined ? -1 : INPUT_HASH_BYTES);
+    hash(content.hash);
+    hash(content.inputHash);
     field(bytes.write(content.id, at + 4));
-    field(bytes.write(content.body, at + 4));
+    bytes.set(content.body, at + 4);
+    field(content.body.length);
   }
   view.setInt16(at, -1);
   return bytes.subarray(0, at + 2);

@@ -3,8 +3,8 @@ import type { Queryable, Transaction } from '../store';
 import { type Dataset, versionsOf } from './datasets';
 import { numberList } from './read-versions';
 
-export const INPUT_HASH_BYTES = 16;
-const ROW_BYTES = INPUT_HASH_BYTES + 8;
+export const HASH_BYTES = 16;
+const ROW_BYTES = HASH_BYTES + 8;
 const OFFSETS_PER_READ = 50_000;
 /** Three words of the hash, and the offset plus one. An empty slot is all zeros. */
 const SLOT_WORDS = 4;
@@ -12,15 +12,15 @@ const SLOT_WORDS = 4;
 export const seedOf = (text: string): bigint => xxh3.xxh64(text);
 export const hashInput = (bytes: Uint8Array, seed: bigint): bigint => xxh3.xxh128(bytes, seed);
 
-export function writeInputHash(view: DataView, at: number, hash: bigint): void {
-  view.setBigUint64(at, hash);
-  view.setBigUint64(at + 8, hash >> 64n);
+export function writeHash(view: DataView, at: number, hash: bigint): void {
+  view.setBigUint64(at, hash >> 64n);
+  view.setBigUint64(at + 8, hash);
 }
 
 /** The latest versions of a dataset, by the hash of the record that each was made from. */
 export class InputHashes {
   private readonly slots: Uint32Array;
-  private readonly scratch = new DataView(new ArrayBuffer(INPUT_HASH_BYTES));
+  private readonly scratch = new DataView(new ArrayBuffer(HASH_BYTES));
 
   private constructor(private readonly capacity: number) {
     this.slots = new Uint32Array(capacity * SLOT_WORDS);
@@ -52,7 +52,7 @@ export class InputHashes {
   }
 
   offsetOf(hash: bigint): number | undefined {
-    writeInputHash(this.scratch, 0, hash);
+    writeHash(this.scratch, 0, hash);
     const found = this.slots[this.slotOf(this.scratch, 0) + 3]!;
     return found === 0 ? undefined : found - 1;
   }
@@ -81,12 +81,12 @@ export async function renewInputHashes(
   renewed: ReadonlyMap<number, bigint>,
 ): Promise<void> {
   if (renewed.size === 0) return;
-  const bytes = Buffer.alloc(renewed.size * INPUT_HASH_BYTES);
+  const bytes = Buffer.alloc(renewed.size * HASH_BYTES);
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  [...renewed.values()].forEach((hash, index) => writeInputHash(view, index * INPUT_HASH_BYTES, hash));
+  [...renewed.values()].forEach((hash, index) => writeHash(view, index * HASH_BYTES, hash));
   await tx.query(
     `update ${versionsOf(dataset)} version
-     set input_hash = substring($2::bytea from (place::integer - 1) * ${INPUT_HASH_BYTES} + 1 for ${INPUT_HASH_BYTES})
+     set input_hash = substring($2::bytea from (place::integer - 1) * ${HASH_BYTES} + 1 for ${HASH_BYTES})
      from unnest($1::bigint[]) with ordinality given ("offset", place)
      where version."offset" = given."offset" and version."offset" = any($1)`,
     [numberList([...renewed.keys()]), bytes],

@@ -1,5 +1,5 @@
 import { xxh3 } from '@node-rs/xxhash';
-import { decode, encodeContent, type Entity } from '@tahini/entity';
+import { contentBytes, decode, type Entity, needsEscape } from '@tahini/entity';
 import { Problem } from '@tahini/problem';
 
 /** Postgres indexes keys of up to about 2,700 bytes. */
@@ -8,8 +8,9 @@ const MAX_ID_BYTES = 2000;
 export interface Content {
   /** In its stored form. */
   id: string;
-  body: string;
-  hash: string;
+  /** In UTF-8. */
+  body: Uint8Array;
+  hash: bigint;
   isDeleted: boolean;
   /** Of the record, and the rules, that give this entity and nothing else. */
   inputHash?: bigint;
@@ -17,7 +18,11 @@ export interface Content {
   place?: { offset?: number; ts?: number };
 }
 
-export interface Version extends Omit<Content, 'id' | 'inputHash' | 'place'> {
+export interface Version {
+  body: string;
+  /** In hex. */
+  hash: string;
+  isDeleted: boolean;
   offset: number;
   previous: number | null;
   /** Microseconds since 1970. */
@@ -26,7 +31,7 @@ export interface Version extends Omit<Content, 'id' | 'inputHash' | 'place'> {
 }
 
 /** Ids are stored with JSON's escapes, since Postgres text holds neither NUL nor half of a surrogate pair. */
-export const storedId = (id: string): string => JSON.stringify(id).slice(1, -1);
+export const storedId = (id: string): string => (needsEscape(id) ? JSON.stringify(id).slice(1, -1) : id);
 
 export const unstoredId = (stored: string): string => JSON.parse(`"${stored}"`) as string;
 
@@ -46,16 +51,16 @@ export function idOf({ _id: id }: Entity): string {
   });
 }
 
-export function contentFrom(id: string, body: string, isDeleted: boolean): Content {
-  const hash = xxh3
-    .xxh128(body, isDeleted ? 1n : 0n)
-    .toString(16)
-    .padStart(32, '0');
-  return { id, body, hash, isDeleted, inputHash: undefined };
+export function contentFrom(id: string, text: Uint8Array | string, isDeleted: boolean): Content {
+  const body = typeof text === 'string' ? Buffer.from(text) : text;
+  return { id, body, hash: xxh3.xxh128(body, isDeleted ? 1n : 0n), isDeleted, inputHash: undefined };
 }
 
+export const bodyOf = ({ body }: Content): string =>
+  Buffer.from(body.buffer, body.byteOffset, body.length).toString();
+
 export const contentOf = (entity: Entity): Content =>
-  contentFrom(idOf(entity), encodeContent(entity), entity._deleted === true);
+  contentFrom(idOf(entity), contentBytes(entity), entity._deleted === true);
 
 export function entityOf(version: Version): Entity {
   const entity = decode(version.body) as Entity;

@@ -3,7 +3,7 @@ import { copyVersions, type NewVersion } from './copy-versions';
 import { type Dataset, lockDataset, versionsOf } from './datasets';
 import { renewInputHashes } from './input-hashes';
 import { ID_IN_LIST, idList, numberList } from './read-versions';
-import { type Content, contentFrom } from './version';
+import { bodyOf, type Content, contentFrom } from './version';
 
 /** Deletes the entity if it is live. Its last content stays, since downstream rules may need it. */
 export interface Removal {
@@ -32,9 +32,12 @@ export interface Written {
 
 interface Latest {
   offset: number;
-  hash: string;
+  hash: bigint;
   isDeleted: boolean;
+  /** Read only for the changes that need it. */
   body?: string;
+  /** In its place, for one that is not stored yet. */
+  content?: Content;
   /** Set when this batch made it. */
   version?: NewVersion;
 }
@@ -52,7 +55,8 @@ async function findLatestOf(
     values: [idList(changes.map(({ id }) => id))],
     rowMode: 'array',
   });
-  for (const [id, offset, hash, isDeleted] of rows) latest.set(id, { offset, hash, isDeleted });
+  for (const [id, offset, hash, isDeleted] of rows)
+    latest.set(id, { offset, hash: BigInt(`0x${hash}`), isDeleted });
 
   const inNeed = changes.filter(
     (change) => (change.body === undefined || 'after' in change) && latest.has(change.id),
@@ -67,13 +71,15 @@ async function findLatestOf(
   return latest;
 }
 
+const latestBody = ({ body, content }: Latest): string => body ?? bodyOf(content!);
+
 function newContent(change: Change, old: Latest | undefined): Content | undefined {
   if (change.body !== undefined) {
-    const content = old && 'after' in change ? change.after(old.body!) : change;
+    const content = old && 'after' in change ? change.after(latestBody(old)) : change;
     return content.hash === old?.hash && !content.place ? undefined : content;
   }
   if (!old || old.isDeleted || (change.offset ?? old.offset) !== old.offset) return undefined;
-  return contentFrom(change.id, change.rewrite?.(old.body!) ?? old.body!, true);
+  return contentFrom(change.id, change.rewrite?.(latestBody(old)) ?? latestBody(old), true);
 }
 
 const UNIQUE_VIOLATION = '23505';
@@ -113,7 +119,7 @@ export async function writeVersions(
         renewed.set(old!.offset, change.inputHash);
       continue;
     }
-    const { hash, isDeleted, body } = content;
+    const { hash, isDeleted } = content;
     const version = {
       content,
       offset: content.place?.offset ?? dataset.nextOffset + versions.length,
@@ -121,7 +127,7 @@ export async function writeVersions(
       isLatest: true,
     };
     versions.push(version);
-    latest.set(change.id, { offset: version.offset, hash, isDeleted, body, version });
+    latest.set(change.id, { offset: version.offset, hash, isDeleted, content, version });
     if (old?.version) old.version.isLatest = false;
     else if (old) retired.push(old.offset);
     if (old) counts[old.isDeleted ? 'deleted' : 'live']--;
@@ -159,7 +165,7 @@ export async function holdVersions(
     const content = newContent(change, latest.get(change.id));
     if (!content) return [];
     const { id, body, hash, isDeleted } = content;
-    latest.set(id, { body, hash, isDeleted, offset: -1 });
+    latest.set(id, { content, hash, isDeleted, offset: -1 });
     return { id, body, hash, isDeleted };
   });
   return {

@@ -1,0 +1,165 @@
+import { asGiven, type Layouts } from './layouts';
+import { MAX_DEPTH, tooDeep } from './limits';
+import { Float, Scalar } from './scalars';
+import { SNIPPET_SLACK } from './snippet';
+import type { Dict, Value } from './value';
+
+// eslint-disable-next-line no-control-regex -- these are the characters that JSON escapes
+const NEEDS_ESCAPE = /["\\\x00-\x1f\ud800-\udfff]/;
+const SLAB_BYTES = 256 * 1024;
+/** From here on, a call to the engine's own encoder pays. */
+const LONG_STRING = 96;
+const [encoder, decoder] = [new TextEncoder(), new TextDecoder()];
+
+// Strings come in many hidden kinds, so `text.charCodeAt` would be looked up anew for each character.
+const codeAt = (text: string, at: number): number => String.prototype.charCodeAt.call(text, at);
+
+export const needsEscape = (text: string): boolean => NEEDS_ESCAPE.test(text);
+
+/**
+ * Writes transit JSON straight to UTF-8, which measured three times faster than making a string and encoding that.
+ * What is written gathers until it is taken.
+ */
+export class JsonWriter {
+  private bytes = new Uint8Array(0);
+  private view = new DataView(this.bytes.buffer);
+  private start = 0;
+  private end = 0;
+
+  /** Writes nothing if it throws. */
+  write(value: Value, outer: Layouts = asGiven, inner = outer): this {
+    const length = this.end - this.start;
+    try {
+      this.value(value, outer, inner, 0);
+    } catch (error) {
+      this.end = this.start + length;
+      throw error;
+    }
+    return this;
+  }
+
+  line(value: Value): void {
+    this.write(value).mark(10);
+  }
+
+  /** The bytes stay as they are, and share their memory with those taken before and after. */
+  take(): Uint8Array<ArrayBuffer> {
+    const taken = new Uint8Array(this.view.buffer, this.start, this.end - this.start);
+    this.start = this.end;
+    if (this.bytes.length > SLAB_BYTES) this.moveTo(0);
+    return taken;
+  }
+
+  takeText(): string {
+    const { start, bytes } = this;
+    const text = decoder.decode(this.take());
+    if (bytes === this.bytes) this.start = this.end = start;
+    return text;
+  }
+
+  private reserve(size: number): void {
+    if (this.end + size > this.bytes.length)
+      this.moveTo(Math.max(SLAB_BYTES, 2 * (this.end - this.start) + size));
+  }
+
+  private moveTo(size: number): void {
+    const gathered = this.bytes.subarray(this.start, this.end);
+    this.bytes = new Uint8Array(size);
+    this.bytes.set(gathered);
+    this.view = new DataView(this.bytes.buffer);
+    [this.start, this.end] = [0, gathered.length];
+  }
+
+  private value(value: Value, outer: Layouts, inner: Layouts, depth: number): void {
+    if (typeof value === 'string') this.string(value);
+    else if (typeof value === 'number' && value === (value & 0x7fffffff)) this.natural(value);
+    else if (typeof value !== 'object' || value === null) this.ascii(`${value ?? null}`);
+    else if (value instanceof Scalar) this.scalar(value);
+    else if (depth >= MAX_DEPTH) throw tooDeep();
+    else if (Array.isArray(value)) this.list(value, inner, depth + 1);
+    else this.dict(value, outer, inner, depth + 1);
+  }
+
+  private scalar(value: Scalar): void {
+    if (value instanceof Float) this.ascii(value.text);
+    else this.string(value.toJSON() as string);
+  }
+
+  private list(values: Value[], layouts: Layouts, depth: number): void {
+    if (values.length === 0) this.mark(91);
+    for (let at = 0; at < values.length; at++) {
+      this.mark(at ? 44 : 91);
+      this.value(values[at]!, layouts, layouts, depth);
+    }
+    this.mark(93);
+  }
+
+  private dict(dict: Dict, outer: Layouts, inner: Layouts, depth: number): void {
+    const { written, prefixes } = outer.of(dict);
+    if (written.length === 0) this.mark(123);
+    for (let at = 0; at < written.length; at++) {
+      if (prefixes) {
+        this.reserve(prefixes[at]!.length + SNIPPET_SLACK);
+        this.end = prefixes[at]!.writeTo(this.view, this.end);
+      } else {
+        this.mark(at ? 44 : 123);
+        this.string(written[at]!);
+        this.mark(58);
+      }
+      this.value(dict[written[at]!]!, inner, inner, depth);
+    }
+    this.mark(125);
+  }
+
+  private mark(byte: number): void {
+    this.reserve(1);
+    this.bytes[this.end++] = byte;
+  }
+
+  private ascii(text: string): void {
+    this.reserve(text.length);
+    const { bytes, end } = this;
+    for (let at = 0; at < text.length; at++) bytes[end + at] = codeAt(text, at);
+    this.end += text.length;
+  }
+
+  private natural(value: number): void {
+    this.reserve(10);
+    const { bytes, end } = this;
+    let at = end + 1;
+    for (let power = 10; power <= value; power *= 10) at++;
+    this.end = at;
+    for (let rest = value | 0; at > end; rest = (rest / 10) | 0) bytes[--at] = 48 + (rest % 10);
+  }
+
+  private string(text: string): void {
+    const { length } = text;
+    if (length >= LONG_STRING) return this.quoted(text);
+    this.reserve(3 * length + 2);
+    const { bytes } = this;
+    let { end } = this;
+    bytes[end++] = 34;
+    for (let at = 0; at < length; at++) {
+      const code = codeAt(text, at);
+      if (code < 0x80) {
+        if (code < 32 || code === 34 || code === 92) return this.quoted(text);
+        bytes[end++] = code;
+      } else if (code < 0x800) {
+        bytes[end++] = 0xc0 | (code >> 6);
+        bytes[end++] = 0x80 | (code & 63);
+      } else {
+        return this.quoted(text);
+      }
+    }
+    bytes[end++] = 34;
+    this.end = end;
+  }
+
+  /** Any string, by the engine's own means. */
+  private quoted(text: string): void {
+    const json = needsEscape(text) ? JSON.stringify(text) : `"${text}"`;
+    // A UTF-16 unit takes at most three bytes.
+    this.reserve(3 * json.length);
+    this.end += encoder.encodeInto(json, this.bytes.subarray(this.end)).written;
+  }
+}
