@@ -1,4 +1,5 @@
 import { INSTALL_MS, startOpenSearch } from '@tahini/testing';
+import { hubSuite } from './hub-suite';
 import { migrationSuite } from './migration-suite';
 import { genomicsSuite } from './genomics-suite';
 import { sinkSuite } from './sink-suite';
@@ -13,3 +14,4 @@ afterAll(() => server?.[Symbol.asyncDispose]());
 describe('the elasticsearch sink', () => sinkSuite(() => server));
 describe('a mapping migration', () => migrationSuite(() => server));
 describe('the genomics example', () => genomicsSuite(() => server));
+describe('the built hub', () => hubSuite(() => server));

@@ -49,6 +49,7 @@ import { xmlEndpointSink } from './xml/sink';
 import { xmlSource } from './xml/source';
 import { xmlTransform } from './xml/transform';
 
+export { FREETEXT_SYSTEM, FreetextIndex } from './elasticsearch/freetext';
 export * from './microservice';
 export { isAbsolute as isAbsoluteUrl } from './url/address';
 export { Transport } from './url/transport';

@@ -76,6 +76,7 @@ export { inferSchema } from './schema/infer-schema';
 export type { InferredSchema } from './schema/infer-schema';
 export { sampleDataset, SCHEMA_SAMPLE } from './schema/sample-dataset';
 export { jsonSchemaOf } from './schema/json-schema';
+export { DatasetSearch } from './search/freetext';
 export { indexForSearch } from './search/indexing';
 export { search, searchById } from './search/search';
 export type { Hit } from './search/search';

@@ -110,10 +110,10 @@ export class DatasetResolver {
       liveOnly: !args.deleted,
       at: args.at ?? undefined,
     };
-    const { versions, next } = await this.service.page(dataset, filter, {
+    const { versions, ...page } = await this.service.page(dataset, filter, {
       entityId: args.entityId ?? undefined,
       search: args.search ?? undefined,
     });
-    return { versions: versions.map(shownVersion), next };
+    return { ...page, versions: versions.map(shownVersion) };
   }
 }

@@ -58,6 +58,16 @@ export class EntityPage {
     description: 'Give it as `before` for the next page, or as `after` if this one had that.',
   })
   next?: number;
+  @Field(() => Boolean, {
+    nullable: true,
+    description: 'The search went to the system `elasticsearch-freetext`.',
+  })
+  isByElasticsearch?: boolean;
+  @Field(() => String, {
+    nullable: true,
+    description: 'Why that system could not search, so that the hub did.',
+  })
+  elasticsearchFailure?: string;
 }
 
 @ObjectType({ registerIn })

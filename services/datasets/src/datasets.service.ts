@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { parseSubset } from '@tahini/config';
-import { compactNow, DatasetWriter, Hub, resetBreaker, search } from '@tahini/engine';
+import { compactNow, DatasetSearch, DatasetWriter, Hub, resetBreaker } from '@tahini/engine';
 import { readEntities } from '@tahini/entity';
 import { Problem } from '@tahini/problem';
 import {
@@ -46,6 +46,8 @@ async function* where(
 interface Page {
   versions: Version[];
   next?: number;
+  isByElasticsearch?: boolean;
+  elasticsearchFailure?: string;
 }
 
 @Injectable()
@@ -116,14 +118,22 @@ export class DatasetsService {
     { limit, ...filter }: VersionFilter & { limit: number },
   ): Promise<Page> {
     const versions: Version[] = [];
-    let length = 0;
-    for await (const { version } of search(this.hub.store, [dataset], text, filter)) {
-      if (versions.length === limit || length >= PAGE_BYTES)
-        return { versions, next: versions.at(-1)?.offset };
+    const search = new DatasetSearch(this.hub, dataset, text);
+    let [length, next] = [0, undefined as number | undefined];
+    for await (const version of search.matches(filter)) {
+      if (versions.length === limit || length >= PAGE_BYTES) {
+        next = versions.at(-1)?.offset;
+        break;
+      }
       versions.push(version);
       length += version.body.length;
     }
-    return { versions };
+    return {
+      versions,
+      next,
+      isByElasticsearch: search.isByElasticsearch,
+      elasticsearchFailure: search.failure,
+    };
   }
 
   sizes(datasets: readonly Dataset[]): Promise<Map<Dataset, number>> {

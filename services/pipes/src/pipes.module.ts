@@ -35,6 +35,7 @@ import { ConfigSchemaController } from './config-schema.controller';
 import { OutputController } from './output.controller';
 import { RunnerController } from './runner.controller';
 import { RunnerService } from './runner.service';
+import { SearchIndexResolver } from './search-index.resolver';
 
 @Module({
   controllers: [
@@ -74,6 +75,7 @@ import { RunnerService } from './runner.service';
     ProgressResolver,
     PumpResolver,
     RunResolver,
+    SearchIndexResolver,
     RunnerService,
     IndexingService,
     PipeSliceResolver,

@@ -1,12 +1,13 @@
 // Measures each source and sink on a small and a large input, to show its speed and that memory stays flat.
 //
-// Each file in ../connectors exports a default function, which gets `{ folder, sizes, measure }`. It starts its server
+// Each file in ../connectors exports a default function, which gets `{ folder, sizes, rounds, measure }`. It starts its server
 // once, and for each of the sizes prepares that many records and calls
 //
 //   await measure(name, size, { configs, pipe, before, count })
 //
 // `configs` are saved in `folder`, which is the project. The pipe `pipe` is timed, in a new hub where the pipes `before`
 // have run. It must write `size` entities, and `count()`, if given, must find as many in the other system.
+// `beside()`, if given, does the same work with peers, and gives their seconds by name.
 // For a publisher, give `path` in place of `pipe`, and `count(body)` gets the streamed reply.
 // A sink can read the dataset "rows", which `before: ['rows']` fills with flat records such as `row(n)`.
 import { createWriteStream } from 'node:fs';
@@ -73,7 +74,7 @@ async function timeOf({ folder, dataDir }, size, { pipe, path, count }) {
   return { figures: { tahini: result.time, memory }, counts: [result.counted] };
 }
 
-export async function connectors({ folder: parent, rows, connectors: wanted, report }) {
+export async function connectors({ folder: parent, rows, rounds, connectors: wanted, report }) {
   for (const file of (await readdir(FILES)).sort()) {
     const title = file.replace('.mjs', '');
     if (wanted && !wanted.includes(title)) continue;
@@ -81,7 +82,7 @@ export async function connectors({ folder: parent, rows, connectors: wanted, rep
     const dataDir = join(folder, '.tahini');
     await mkdir(folder);
 
-    async function measure(name, size, { configs, before = [], ...how }) {
+    async function measure(name, size, { configs, before = [], beside, ...how }) {
       for (const old of ['.tahini', 'pipes', 'systems'])
         await rm(join(folder, old), { recursive: true, force: true });
       const needsRows = before.includes('rows');
@@ -90,12 +91,16 @@ export async function connectors({ folder: parent, rows, connectors: wanted, rep
       if (before.length > 0) await runPipes(folder, before, { dataDir });
       const { figures, counts } = await timeOf({ folder, dataDir }, size, how);
       const work = `${name}, ${withCommas(size)}`;
-      report.add(work, { tahini: figures.tahini, memory: figures.memory }, { entities: size });
+      report.add(
+        work,
+        { tahini: figures.tahini, memory: figures.memory, ...(await beside?.()) },
+        { entities: size },
+      );
       if (counts.some((count) => count !== size)) report.fail(`${work}: counted ${counts.join(' and ')}.`);
     }
 
     const { default: run } = await import(new URL(file, FILES));
-    await run({ folder, sizes: [Math.ceil(rows / 50), 2 * rows], measure }).catch((error) =>
+    await run({ folder, sizes: [Math.ceil(rows / 50), 2 * rows], rounds, measure }).catch((error) =>
       report.fail(`${title} broke off: ${error.stack}`),
     );
     await rm(folder, { recursive: true });

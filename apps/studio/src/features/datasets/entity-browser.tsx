@@ -103,7 +103,9 @@ export function EntityBrowser({ datasetId }: { datasetId: string }): ReactNode {
               if (window.search) {
                 return (
                   <NothingMatches filters={['q', 'top']}>
-                    {searchHelp}{' '}
+                    {window.isByElasticsearch
+                      ? "It was read as one of Elasticsearch's query strings."
+                      : searchHelp}{' '}
                     {!(filter.deleted && filter.history) && 'Deleted and History widen the search.'}
                   </NothingMatches>
                 );
@@ -120,7 +122,14 @@ export function EntityBrowser({ datasetId }: { datasetId: string }): ReactNode {
         </div>
         <LogPosition datasetId={datasetId} top={top}>
           {log && summaryOf(log, filter, answer.data)}
-          {search && <IndexBacklog datasetId={datasetId} />}
+          {search &&
+            (answer.data?.isByElasticsearch ? ' · By Elasticsearch' : <IndexBacklog datasetId={datasetId} />)}
+          {search && answer.data?.elasticsearchFailure && (
+            <span title={answer.data.elasticsearchFailure}>
+              {' '}
+              · By the built-in search, since Elasticsearch failed
+            </span>
+          )}
         </LogPosition>
       </Panel>
       {isOpen && <EntityPanel datasetId={datasetId} answer={open} />}

@@ -37,6 +37,8 @@ const WindowQuery = graphql(
         }
         older: entities(first: 120, before: $before, history: $history, deleted: $deleted, search: $search) {
           next
+          isByElasticsearch
+          elasticsearchFailure
           versions {
             ...Version
           }
@@ -64,6 +66,8 @@ export interface VersionWindow {
   versions: Version[];
   hasNewer: boolean;
   hasOlder: boolean;
+  isByElasticsearch: boolean;
+  elasticsearchFailure?: string | null;
 }
 
 export const offsetIn = (text: string | undefined): number | undefined =>
@@ -90,6 +94,8 @@ export function useVersionWindow(filter: VersionFilter, top: number | undefined)
       versions: [...(newer?.versions.toReversed() ?? []), ...(older?.versions ?? [])],
       hasNewer: Boolean(newer?.next),
       hasOlder: Boolean(older?.next),
+      isByElasticsearch: Boolean(older?.isByElasticsearch),
+      elasticsearchFailure: older?.elasticsearchFailure,
     };
   }, [data, question]);
   return { data: window, error };

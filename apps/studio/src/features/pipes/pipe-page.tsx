@@ -15,6 +15,7 @@ import { ConfigHistory } from '../history/config-history';
 import { FailedEntities } from '../failures/failed-entities';
 import { FailureCountFields, openFailures } from '../failures/failure-count';
 import { PipeGraph } from '../flows/pipe-graph';
+import { PipeIndex } from '../indexes/pipe-index';
 import { PermissionsPanel } from '../permissions/permissions-panel';
 import { PipelineEditor } from '../pipeline/pipeline-editor';
 import { PipeRuns } from '../runs/pipe-runs';
@@ -31,6 +32,7 @@ const PipeQuery = graphql(
         name
         description
         isOutOfDate
+        indexName
         allowed
         endpoint
         sinkDataset {
@@ -147,7 +149,7 @@ function PipeFacts({ pipe }: { pipe: Pipe }): ReactNode {
 }
 
 function PipeView({ pipe }: { pipe: Pipe }): ReactNode {
-  const { id, role } = pipe;
+  const { id, role, indexName } = pipe;
   const mayRead = useRights().may('read_data');
   const failed = openFailures(pipe);
   return (
@@ -173,6 +175,12 @@ function PipeView({ pipe }: { pipe: Pipe }): ReactNode {
               id: 'failed',
               label: `Failed entities${failed > 0 ? ` (${formatCount(failed)})` : ''}`,
               view: <FailedEntities pipe={pipe} />,
+            },
+          mayRead &&
+            !!indexName && {
+              id: 'index',
+              label: 'Index',
+              view: <PipeIndex pipeId={id} indexName={indexName} />,
             },
           { id: 'graph', label: 'Graph', view: <PipeGraph id={id} /> },
           { id: 'history', label: 'History', view: <ConfigHistory kind="PIPE" id={id} /> },
