@@ -6,6 +6,8 @@ import { createRequire } from 'node:module';
 import { transformFile } from '@swc/core';
 import { build } from 'esbuild';
 
+const { version, dependencies } = JSON.parse(await readFile('package.json', 'utf8'));
+
 /** esbuild cannot emit the decorator metadata that Nest and TypeORM read. */
 const decorators = {
   name: 'decorators',
@@ -24,6 +26,19 @@ const oneGraphql = {
   setup(bundler) {
     const { resolve } = createRequire(import.meta.url);
     bundler.onResolve({ filter: /^graphql(\/|$)/ }, ({ path }) => ({ path: resolve(path) }));
+  },
+};
+
+/** Nest reads Apollo's version from a file at run time, in a way that esbuild does not follow. */
+const apolloVersion = {
+  name: 'apollo-version',
+  setup(bundler) {
+    bundler.onLoad({ filter: /graphql-federation\.factory\.js$/ }, async ({ path }) => ({
+      contents: (await readFile(path, 'utf8')).replace(
+        /nodeRequire(?=\('@apollo\/subgraph\/package)/,
+        'require',
+      ),
+    }));
   },
 };
 
@@ -96,27 +111,13 @@ await build({
   format: 'esm',
   platform: 'node',
   target: 'node20.19',
-  // These load native code or their own files by path.
-  external: [
-    '@node-rs/*',
-    '@platformatic/kafka',
-    'bullmq',
-    'ioredis',
-    'mysql2',
-    'oracledb',
-    'pg',
-    'pg-copy-streams',
-    'piscina',
-    'reflect-metadata',
-    'tedious',
-    'typeorm',
-    ...optional,
-  ],
+  // Users install these, which load native code or their own files by path. All others are development dependencies.
+  external: [...Object.keys(dependencies), ...optional],
   // Nest names GraphQL types after their classes.
   keepNames: true,
   define: {
     'process.env.NODE_ENV': '"production"',
-    'process.env.TAHINI_VERSION': JSON.stringify(JSON.parse(await readFile('package.json', 'utf8')).version),
+    'process.env.TAHINI_VERSION': JSON.stringify(version),
     'process.env.TAHINI_RULES_DIGEST': JSON.stringify(await rulesDigest()),
   },
   mainFields: ['module', 'main'],
@@ -124,7 +125,7 @@ await build({
     // esbuild does not keep the order of imports across chunks, and decorators need reflect-metadata first.
     js: "import 'reflect-metadata'; import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
   },
-  plugins: [decorators, oneGraphql],
+  plugins: [decorators, oneGraphql, apolloVersion],
   logLevel: 'warning',
 });
 

@@ -11,16 +11,23 @@ function textIn(folder) {
     .join('\n\n');
 }
 
-/** The studio is bundled, so its libraries are development dependencies: those that its code imports. */
-function importsOfStudio(root) {
-  const source = join(root, 'apps/studio/src');
-  return readdirSync(source, { recursive: true })
+const foldersIn = (root, folder) => readdirSync(join(root, folder)).map((name) => join(root, folder, name));
+
+/** What is bundled is among the development dependencies: those that the source imports. */
+function importsOfSource(root) {
+  const sources = ['apps', 'libs', 'services']
+    .flatMap((each) => foldersIn(root, each))
+    .map((each) => join(each, 'src'));
+  return [...sources, join(root, 'plugins')]
+    .filter((source) => existsSync(source))
+    .flatMap((source) => readdirSync(source, { recursive: true }).map((file) => join(source, file)))
     .filter((file) => /(?<!\.test)\.tsx?$/.test(file))
-    .flatMap((file) => [
-      ...read(join(source, file)).matchAll(/(?:from|import)[ (]'((?:@[\w-]+\/)?\w[\w.-]*)/g),
-    ])
+    .flatMap((file) => [...read(file).matchAll(/(?:from|import)[ (]'((?:@[\w-]+\/)?\w[\w.-]*)/g)])
     .map(([, name]) => name);
 }
+
+/** Other packages import these, and leave it to their user to install them. */
+const PEERS = ['@apollo/subgraph', '@as-integrations/fastify', '@fastify/static', 'react-dom', 'rxjs'];
 
 export function licencesOf(root) {
   const { packages } = JSON.parse(read(join(root, 'package-lock.json')));
@@ -34,7 +41,7 @@ export function licencesOf(root) {
     const { dependencies, optionalDependencies, dev } = packages[path];
     for (const each of Object.keys({ ...dependencies, ...(!dev && optionalDependencies) })) add(each, path);
   }
-  for (const name of [...Object.keys(packages[''].dependencies), 'react-dom', ...importsOfStudio(root)])
+  for (const name of [...Object.keys(packages[''].dependencies), ...PEERS, ...importsOfSource(root)])
     add(name, '');
   const byName = new Map(
     [...shipped].map((path) => {

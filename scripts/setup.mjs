@@ -107,7 +107,8 @@ function sourceFiles() {
       .filter(({ name }) => !notSource.test(name))
       .flatMap((entry) => (entry.isDirectory() ? walk(join(folder, entry.name)) : join(folder, entry.name)));
   const settings = ['.swcrc', 'nx.json', 'package.json', 'package-lock.json', 'tsconfig.base.json'];
-  return [...settings, ...['apps', 'libs', 'scripts', 'services'].flatMap(walk)];
+  const folders = ['apps', 'libs', 'plugins', 'scripts', 'services'];
+  return [...settings, ...folders.filter((folder) => existsSync(join(root, folder))).flatMap(walk)];
 }
 
 function digest(files) {

@@ -5,8 +5,8 @@ import { fileURLToPath } from 'node:url';
 const built = fileURLToPath(new URL('../../dist/tahini.js', import.meta.url));
 
 /** Starts the built command. `ended` gives its status and all that it printed. */
-export function spawnTahini(args, { env = {}, cwd = undefined } = {}) {
-  const child = spawn(process.execPath, [built, ...args], { cwd, env: { ...process.env, ...env } });
+export function spawnTahini(args, { env = {}, cwd = undefined, program = built } = {}) {
+  const child = spawn(process.execPath, [program, ...args], { cwd, env: { ...process.env, ...env } });
   const output = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr'])
     child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));

@@ -8,8 +8,8 @@ import { configFiles, createFolder } from './folder';
 import { createDatabase, redisUrl } from './servers';
 import { planServices } from './services.mjs';
 
-async function launch(args, env) {
-  const started = spawnTahini(['start', ...args, '--port', '0'], { env });
+async function launch(args, env, program) {
+  const started = spawnTahini(['start', ...args, '--port', '0'], { env, program });
   await eventually(() => {
     if (started.child.exitCode === null && !/running at \S+\n/.test(started.output.stdout))
       throw new Error('No hub yet.');
@@ -48,6 +48,7 @@ async function launchSeparate(services, projectArgs, env) {
 /**
  * The built `tahini start`, on a free port and a database of its own. Give `configs` and `files` for a temporary
  * project, or `project` for a folder that exists. With `privateServers` it runs its own Postgres and Redis.
+ * `program` is another installation's command.
  *
  * With `separate`, which are options of `planServices`, it is the services of `tahini serve`, and requests go to the
  * two gateways in turn. TAHINI_TEST_SEPARATE=1 chooses that for every hub that needs nothing of `tahini start`.
@@ -59,7 +60,10 @@ export async function startHub({
   privateServers = false,
   env: more = {},
   options = [],
-  separate = process.env.TAHINI_TEST_SEPARATE && !privateServers && options.length === 0 ? {} : undefined,
+  program = undefined,
+  separate = process.env.TAHINI_TEST_SEPARATE && !privateServers && !program && options.length === 0
+    ? {}
+    : undefined,
 } = {}) {
   const folder = await createFolder({ ...configFiles(...configs), ...files });
   const database = privateServers ? undefined : await createDatabase();
@@ -74,10 +78,10 @@ export async function startHub({
   const begin = () =>
     services
       ? launchSeparate(services, projectArgs, env)
-      : launch([...projectArgs, '--data-dir', dataDir, ...options], env);
+      : launch([...projectArgs, '--data-dir', dataDir, ...options], env, program);
   let turn = 0;
   const nextUrl = () => running.urls[turn++ % running.urls.length];
-  const command = (...words) => tahini([...words, '--data-dir', dataDir], { env });
+  const command = (...words) => tahini([...words, '--data-dir', dataDir], { env, program });
   let running = await begin();
   const token = (await command('token')).stdout.trim();
   const authorization = `Bearer ${token}`;

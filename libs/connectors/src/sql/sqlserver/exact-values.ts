@@ -1,4 +1,4 @@
-import { createRequire } from 'node:module';
+import valueParser from 'tedious/lib/value-parser.js';
 import { Decimal } from '@tahini/entity';
 
 interface Metadata {
@@ -78,7 +78,7 @@ function exactText(bytes: Buffer, { type: { name }, scale = 0 }: Metadata): stri
  * each query rewritten, so its reader is wrapped instead, to give these as text from the same bytes (MS-TDS 2.2.5.5.1).
  */
 export function keepEveryDigit(): void {
-  const parser = createRequire(import.meta.url)('tedious/lib/value-parser.js') as ValueParser;
+  const parser = valueParser as unknown as ValueParser;
   const { readValue } = parser;
   parser.readValue = (buffer, offset, metadata, options) => {
     const result = readValue(buffer, offset, metadata, options);
