@@ -13,6 +13,7 @@ import {
   startHub,
   Studio,
 } from '@tahini/testing';
+import { analysis, serveSong } from './indexing/song-server';
 
 const from = (id, source, more = {}) => pipe(id, dataset(source), { ...manual, ...more });
 const labels = (greeting) =>
@@ -222,3 +223,22 @@ test('no page has a serious accessibility finding, in either theme', async () =>
   await studio.seeHeading('Log in');
   await studio.audit();
 }, 240_000);
+
+test('a slice is run and removed from the menu', async () => {
+  await using song = await serveSong({ lab: [analysis('ash-1', 'ASH'), analysis('elm-1', 'ELM')] });
+  await hub.request('POST', '/api/systems', { _id: 'lab', type: 'system:song', url: `${song.url}/lab` });
+  await hub.request('POST', '/api/pipes', pipe('analyses', { type: 'song', system: 'lab' }, manual));
+  await studio.open('/pipes/analyses?tab=runs');
+  await studio.choose('Run a slice');
+  await studio.fill({ study: 'ELM' });
+  await studio.audit();
+  await studio.press('Run slice');
+  await studio.see('Reading the slice with study "ELM".');
+  await eventually(async () => expect(await hub.live('analyses')).toMatchObject([{ _id: 'elm-1' }]));
+
+  await studio.choose('Run a slice');
+  await studio.fill({ study: 'ELM' });
+  await page.getByRole('radio', { name: 'Remove it' }).check();
+  await studio.press('Remove slice');
+  await eventually(async () => expect(await hub.live('analyses')).toEqual([]));
+});

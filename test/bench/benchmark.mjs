@@ -15,6 +15,7 @@ import { project } from './parts/project.mjs';
 import { preview } from './parts/preview.mjs';
 import { rest } from './parts/rest.mjs';
 import { search } from './parts/search.mjs';
+import { slices } from './parts/slices.mjs';
 import { start } from './parts/start.mjs';
 import { studio } from './parts/studio.mjs';
 import { sync } from './parts/sync.mjs';
@@ -40,6 +41,7 @@ const parts = {
   studio,
   log,
   mappings,
+  slices,
 };
 
 function setting({ rows, rounds }) {

@@ -71,7 +71,7 @@ function client(url, token) {
   /** A GET, or with a body a POST. Gives the answer as a stream. */
   async function send(path, body) {
     const response = await request(url + path, { method: body ? 'POST' : 'GET', headers, body });
-    if (response.statusCode === 200) return response.body;
+    if (response.statusCode < 300) return response.body;
     throw new Error(`${path} answered ${response.statusCode}: ${await text(response.body)}`);
   }
   const json = async (path, body) => (await send(path, body)).json();

@@ -99,6 +99,8 @@ export function genomicsSuite(server) {
     );
 
   test('both repositories are in the indexes when their requests are answered', async () => {
+    expect(await index('south/study/OLIVE-ES')).toMatchObject({ status: 201, body: both() });
+    expect(await held(files)).toEqual({ F61: 'south' });
     const replies = await Promise.all([index('NORTH'), index('south')]);
     for (const reply of replies)
       expect([reply.status, reply.body]).toEqual([

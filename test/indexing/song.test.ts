@@ -359,6 +359,14 @@ describe('in a hub', () => {
     expect(await hub.liveIds('crash')).toEqual(['a1']);
   });
 
+  test('a merge of replicas does not wait for a repository that has only been read in slices', async () => {
+    await add('newcomer', several('a', 1));
+    await hub.save(pipe('copies', { type: 'merge_datasets', strategy: 'list', datasets: ['newcomer'] }));
+    await hub.run('copies');
+    await hub.runSlices('newcomer', { study: 'a' });
+    expect(await hub.run('copies')).toMatchObject({ ...succeeded, counts: { written: 1 } });
+  });
+
   test('of two workers, one at a time has a turn', async () => {
     const turns = [];
     const take = (name, meanwhile?) =>

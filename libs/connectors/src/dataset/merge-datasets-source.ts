@@ -11,13 +11,14 @@ export const mergeDatasetsSource = defineSource({
       .enum(['latest', 'all', 'list'])
       .default('latest')
       .describe(
-        "Gives the version that was written last, or each dataset's under the dataset's id. With `all`, the entity is deleted when every one is. `list`, which Sesam lacks, puts the live ones in `$merged`, in the order of `datasets`.",
+        "Gives the version that was written last, or each dataset's under the dataset's id. With `all`, the entity is deleted when every one is. `list`, which Sesam lacks, puts the live ones in `$merged`, in the order of `datasets`, and waits for no dataset but the `initial_datasets` that you name.",
       ),
     ...combinerOptions.shape,
   }),
   example: { datasets: ['stations', 'station-status'], strategy: 'all' },
   dataset: (config) => ({
     ...inputOf(config.datasets, config),
+    ...(config.strategy === 'list' && { initialIds: config.initial_datasets ?? [] }),
     combination: { kind: 'by-id', strategy: config.strategy },
   }),
   read: readCombined,

@@ -36,17 +36,18 @@ async function fulfil(
   for (let made = 0, left = requests; left.length > 0; made++) {
     if (made > 0) await backOff(retry_delay, made - 1, dispatch.signal);
     const outcomes = await fulfilIndexRequests(dispatch, await dispatch.hub.catalog(), left);
-    const again = new Set<IndexRequest>();
+    const again: IndexRequest[] = [];
     outcomes.forEach(({ failures }, at) => {
       const request = left[at]!;
       const texts = failures.map(({ pipeId, error }) => (pipeId ? `${pipeId}: ${error}` : error));
       if (failures.length === 0) reasons.delete(request);
       else reasons.set(request, texts.join(' '));
       const mayPass = failures.some((failure) => !isUnknownId(failure) && failure.code !== 'rejected');
-      // A removal that came after a request that is made again must still have the last word.
-      if ((mayPass && made < retries) || (request.removes && again.size > 0)) again.add(request);
+      // Of a removal and a read, the later must still have the last word.
+      const isOvertaken = again.some(({ removes = false }) => removes !== (request.removes ?? false));
+      if ((mayPass && made < retries) || isOvertaken) again.push(request);
     });
-    left = [...again];
+    left = again;
   }
   return reasons;
 }
