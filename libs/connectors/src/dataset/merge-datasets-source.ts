@@ -11,14 +11,15 @@ export const mergeDatasetsSource = defineSource({
       .enum(['latest', 'all', 'list'])
       .default('latest')
       .describe(
-        "Gives the version that was written last, or each dataset's under the dataset's id. With `all`, the entity is deleted when every one is. `list`, which Sesam lacks, puts the live ones in `$merged`, in the order of `datasets`, and waits for no dataset but the `initial_datasets` that you name.",
+        "Gives the version that was written last, or each dataset's under the dataset's id. With `all`, the entity is deleted when every one is. `list`, which Sesam lacks, puts the live ones in `$merged`, in the order of `datasets`, and by default has no `initial_datasets`, unless it sets `require_populated_input`.",
       ),
     ...combinerOptions.shape,
   }),
   example: { datasets: ['stations', 'station-status'], strategy: 'all' },
   dataset: (config) => ({
     ...inputOf(config.datasets, config),
-    ...(config.strategy === 'list' && { initialIds: config.initial_datasets ?? [] }),
+    ...(config.strategy === 'list' &&
+      !config.require_populated_input && { initialIds: config.initial_datasets ?? [] }),
     combination: { kind: 'by-id', strategy: config.strategy },
   }),
   read: readCombined,
