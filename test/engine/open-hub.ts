@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { readProject, splitConfigs } from '@tahini/config';
 import { changeConfigs, Hub, loadProject, receive, runPipe, startPump } from '@tahini/engine';
 import { findDataset, readVersions, Store, textOf } from '@tahini/store';
-import { createDatabase, createFolder } from '@tahini/testing';
+import { createHubDatabase, createFolder } from '@tahini/testing';
 
 /** An entity without the fields that the hub adds. */
 export const content = (entity) =>
@@ -13,7 +13,7 @@ export const openHub = (...configs) => openHubWith({}, ...configs);
 
 /** Given a `database` with a hub in it, this opens that hub as it is. */
 export async function openHubWith({ database: given = undefined, ...options }, ...configs) {
-  const database = given ?? (await createDatabase());
+  const database = given ?? (await createHubDatabase());
   const folder = await createFolder({ 'pipes/.keep': '' });
   const store = await Store.open(database.url);
   const hub = new Hub({ store, key: randomBytes(32), ...options });

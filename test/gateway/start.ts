@@ -9,7 +9,7 @@ import { issueToken } from '@tahini/keys';
 import { logs } from '@tahini/logs';
 import { Events, PumpQueue } from '@tahini/queue';
 import { Store } from '@tahini/store';
-import { createDatabase, redisUrl } from '@tahini/testing';
+import { createHubDatabase, redisUrl } from '@tahini/testing';
 import { harbour } from './harbour';
 
 const subgraphs = [auth, logs, harbour];
@@ -24,7 +24,7 @@ export async function startGateway({
   port = 0,
   replicaOf = undefined,
 } = {}) {
-  const database = servers || replicaOf ? undefined : await createDatabase();
+  const database = servers || replicaOf ? undefined : await createHubDatabase();
   const redis = replicaOf?.redis ?? { url: servers?.redisUrl ?? redisUrl(), hubId: randomUUID() };
   const databaseUrl = (replicaOf ?? servers)?.databaseUrl ?? database.url;
   const store = await Store.open(databaseUrl);

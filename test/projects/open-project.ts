@@ -2,7 +2,7 @@ import { readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, beforeAll } from '@jest/globals';
 import { Store } from '@tahini/store';
-import { configFiles, createDatabase, createFolder, dataset, embedded, pipe } from '@tahini/testing';
+import { configFiles, createHubDatabase, createFolder, dataset, embedded, pipe } from '@tahini/testing';
 import { checkProject, ProjectTests } from '@tahini/verify';
 
 export const published = { sink: { type: 'http_endpoint' } };
@@ -29,7 +29,7 @@ export function useProject() {
   const path = (file = '') => join(root.path, 'node', file);
 
   beforeAll(async () => {
-    [database, root] = [await createDatabase(), await createFolder({ 'node/pipes/.keep': '' })];
+    [database, root] = [await createHubDatabase(), await createFolder({ 'node/pipes/.keep': '' })];
     store = await Store.open(database.url, { connections: 20 });
     tests = new ProjectTests(store, path(), options);
   });

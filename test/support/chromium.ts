@@ -3,10 +3,11 @@ import { findOrInstall, type Program } from '@tahini/launcher';
 
 const program: Program = {
   title: 'Chromium',
-  commands: ['chromium', 'chromium-browser', 'google-chrome', 'Google Chrome'],
+  // The headless shell has no windows of its own to draw, and so is the quickest.
+  commands: ['chromium-headless-shell', 'chromium', 'chromium-browser', 'google-chrome', 'Google Chrome'],
   folders: ['/Applications/Google Chrome.app/Contents/MacOS'],
   accepts: (version) => /Chrom(e|ium)\b.* \d+\./.test(version),
-  packages: { apt: 'chromium', brew: '--cask google-chrome' },
+  packages: { apt: 'chromium-headless-shell', brew: '--cask google-chrome' },
   otherwise: 'Or set TAHINI_CHROMIUM to the path of Chromium or Chrome.',
 };
 
@@ -27,6 +28,8 @@ export async function launchChromium(): Promise<Browser> {
       '--disable-background-networking',
       '--disable-component-update',
       '--disable-sync',
+      // Without a graphics card, drawing animations takes much of a core.
+      '--force-prefers-reduced-motion',
     ],
   });
 }

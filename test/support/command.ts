@@ -6,7 +6,12 @@ const built = fileURLToPath(new URL('../../dist/tahini.js', import.meta.url));
 
 /** Starts the built command. `ended` gives its status and all that it printed. */
 export function spawnTahini(args, { env = {}, cwd = undefined, program = built } = {}) {
-  const child = spawn(process.execPath, [program, ...args], { cwd, env: { ...process.env, ...env } });
+  // A test's hub lives too short a time for optimized code to earn back what it costs to make.
+  const flags = ['start', 'serve'].includes(args[0]) ? ['--no-opt'] : [];
+  const child = spawn(process.execPath, [...flags, program, ...args], {
+    cwd,
+    env: { ...process.env, ...env },
+  });
   const output = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr'])
     child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));

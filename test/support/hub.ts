@@ -5,7 +5,7 @@ import WebSocket from 'ws';
 import { spawnTahini, tahini } from './command';
 import { eventually } from './eventually';
 import { configFiles, createFolder } from './folder';
-import { createDatabase, redisUrl } from './servers';
+import { createHubDatabase, redisUrl } from './servers';
 import { planServices } from './services.mjs';
 
 async function launch(args, env, program) {
@@ -66,7 +66,7 @@ export async function startHub({
     : undefined,
 } = {}) {
   const folder = await createFolder({ ...configFiles(...configs), ...files });
-  const database = privateServers ? undefined : await createDatabase();
+  const database = privateServers ? undefined : await createHubDatabase();
   const env = {
     ...(database && { DATABASE_URL: database.url, REDIS_URL: redisUrl() }),
     ...(separate && { TAHINI_KEY: randomUUID() }),

@@ -1,5 +1,5 @@
 export { launchChromium } from './chromium';
-export { createDatabase, postgresUrl, redisUrl, type TestDatabase } from './servers';
+export { createDatabase, createHubDatabase, postgresUrl, redisUrl, type TestDatabase } from './servers';
 export { jsonLines, spawnTahini, tahini } from './command';
 export {
   dataset,

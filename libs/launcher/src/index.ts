@@ -2,5 +2,5 @@ export { hasServers, prepareDataDir } from './data-dir';
 export { findOrInstall } from './install';
 export { postgresProgram } from './postgres';
 export type { Program } from './program';
-export { createScratchDatabase, type ScratchDatabase, startScratchPostgres } from './scratch';
+export { administer, createScratchDatabase, type ScratchDatabase, startScratchPostgres } from './scratch';
 export { openPostgres, openServers, type ServerOptions, type Servers } from './servers';

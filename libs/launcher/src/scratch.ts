@@ -26,16 +26,23 @@ export async function startScratchPostgres(say: Say): Promise<ScratchDatabase> {
   }
 }
 
+export async function administer(url: string, statement: string): Promise<void> {
+  const client = new pg.Client(url);
+  await client.connect();
+  await client.query(statement).finally(() => client.end());
+}
+
 /** A new database on an existing server. It is dropped even if connections to it are open. */
-export async function createScratchDatabase(serverUrl: string): Promise<ScratchDatabase> {
-  const administer = async (statement: string): Promise<void> => {
-    const client = new pg.Client(serverUrl);
-    await client.connect();
-    await client.query(statement).finally(() => client.end());
-  };
+export async function createScratchDatabase(
+  serverUrl: string,
+  options = "template template0 encoding 'UTF8' locale 'C'",
+): Promise<ScratchDatabase> {
   const name = `tahini_test_${randomUUID().replaceAll('-', '')}`;
   const url = new URL(serverUrl);
   url.pathname = name;
-  await administer(`create database ${name} template template0 encoding 'UTF8' locale 'C'`);
-  return { url: url.href, [Symbol.asyncDispose]: () => administer(`drop database ${name} with (force)`) };
+  await administer(serverUrl, `create database ${name} ${options}`);
+  return {
+    url: url.href,
+    [Symbol.asyncDispose]: () => administer(serverUrl, `drop database ${name} with (force)`),
+  };
 }
