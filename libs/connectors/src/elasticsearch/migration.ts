@@ -21,6 +21,15 @@ export async function extendIndex(api: Api, name: string, { mappings, settings }
   }
 }
 
+/** Deletes a next index that is not being made for `design`. */
+export async function dropUnfinished(family: Family, context: SinkContext, design?: Design): Promise<void> {
+  for (const next of context.mayRefill ? family.all('next') : []) {
+    if (!next.hash || next.hash === design?.hash) continue;
+    await family.drop(next);
+    context.log(`Deleted the unfinished index "${next.name}", which the config no longer asks for.`);
+  }
+}
+
 /** Brings the indexes behind a name in line with the config, without a search noticing. */
 export class Migration {
   constructor(
@@ -34,11 +43,7 @@ export class Migration {
   async begin(): Promise<Member | undefined> {
     const { family, design, context } = this;
     const isInPlace = context.sharesIndex || family.all('live').length > 1;
-    for (const next of context.mayRefill ? family.all('next') : []) {
-      if (next.hash === design.hash && !isInPlace && family.one('live')) continue;
-      await family.drop(next);
-      context.log(`Deleted the unfinished index "${next.name}", which the config no longer asks for.`);
-    }
+    await dropUnfinished(family, context, isInPlace || !family.one('live') ? undefined : design);
     const live = family.one('live');
     if (live?.hash === design.hash) return live;
     if (isInPlace) return this.extendShared();

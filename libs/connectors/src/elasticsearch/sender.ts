@@ -5,7 +5,7 @@ import { Api, statusOf } from './api';
 import { Bulk, type Write } from './bulk';
 import { type Change, changeOf, indexOf } from './document';
 import { Family, type Member } from './family';
-import { extendIndex, Migration } from './migration';
+import { dropUnfinished, extendIndex, Migration } from './migration';
 import { type Design, designOf, type SinkOptions } from './options';
 import type { Cluster } from './system';
 
@@ -48,6 +48,7 @@ export class IndexSender implements Sender {
       // A sink that only writes documents needs no right to more.
       if (design || statusOf(error) !== 403) throw error;
     });
+    if (!design) await dropUnfinished(family, context);
     const migration = design && new Migration(api, family, design, context);
     const target = await migration?.begin();
     const beside = family.all('next', 'previous', 'rolled-back').map(({ name }) => name);

@@ -3,6 +3,7 @@ import { UNKNOWN_TO_SONG } from '@tahini/connectors';
 import { Problem } from '@tahini/problem';
 import { noCounts, PostgresAway, type RunProgress, type SliceRequest } from '@tahini/store';
 import { runUntilSettled } from '../pump/settle';
+import { indexNameOf } from '../sink/sink-index';
 import { checkSlice, identityOf } from '../slices/slice';
 import { SLICES_FAILED } from '../slices/slice-pump';
 import { awaitJob, type Dispatch, type Job, queueJob } from './await-run';
@@ -65,14 +66,7 @@ async function endingOf(dispatch: Dispatch, job: Job, runId: number | Problem): 
   }));
 }
 
-function indexNameOf({ id, target, plan }: Pipe): string {
-  const sink = plan?.sink;
-  return (
-    target?.id ??
-    (sink?.definition.kind === 'outside' ? sink.definition.indexName?.(sink.options) : undefined) ??
-    id
-  );
-}
+const endNameOf = (pipe: Pipe): string => pipe.target?.id ?? indexNameOf(pipe) ?? pipe.id;
 
 /** One request on its way through the pipes. */
 class Progress {
@@ -136,7 +130,7 @@ class Progress {
       const ends = [...reachOf(catalog, [pipe])].filter((end) =>
         followersOf(catalog, end).every((each) => each === end),
       );
-      for (const name of new Set((ends.length > 0 ? ends : [pipe]).map(indexNameOf)))
+      for (const name of new Set((ends.length > 0 ? ends : [pipe]).map(endNameOf)))
         indexes.set(name, [...(indexes.get(name) ?? []), ...this.failures.get(pipe)!]);
     }
     return { repository: system.id, indexes, failures: [...this.failures.values()].flat() };
