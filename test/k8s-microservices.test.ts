@@ -29,7 +29,7 @@ beforeAll(async () => {
     fileURLToPath(new URL('../k8s/microservices', import.meta.url)),
   ]);
   await kubectl(['create', 'serviceaccount', 'default']);
-  const { spec } = JSON.parse(await cluster.kubectl(['get', 'deployment/tahini', '--output=json'])).spec
+  const { spec } = JSON.parse(await cluster.kubectl(['get', 'deployment/tahini-systems', '--output=json'])).spec
     .template;
   credentials = await createFolder({
     token: await cluster.kubectl(['create', 'token', spec.serviceAccountName]),

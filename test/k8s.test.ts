@@ -1,52 +1,147 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { cp, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { expect, test } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { parse } from 'yaml';
-import { createDatabase, createFolder, eventually, redisUrl, spawnTahini, tahini } from '@tahini/testing';
+import { createFolder, INSTALL_MS, kustomize, startKubernetes } from '@tahini/testing';
 
-const manifest = (name) => parse(readFileSync(new URL(`../k8s/base/${name}.yaml`, import.meta.url), 'utf8'));
-const pod = manifest('deployment').spec.template;
-const [container] = pod.spec.containers;
-const option = (name) => container.args[container.args.indexOf(name) + 1];
-const probes = [container.startupProbe, container.readinessProbe, container.livenessProbe];
+// test/separate.test.ts starts the services as these manifests do.
 
-test('the Service and the probes reach the port that the hub listens on', () => {
-  const { selector, ports } = manifest('service').spec;
-  expect(pod.metadata.labels).toMatchObject(selector);
-  expect(option('--host')).toBe('0.0.0.0');
-  for (const name of [ports[0].targetPort, ...probes.map(({ httpGet }) => httpGet.port)])
-    expect(container.ports).toContainEqual({ name, containerPort: Number(option('--port')) });
-  expect(container.volumeMounts.map(({ mountPath }) => mountPath)).toContain(option('--data-dir'));
+let cluster, folder;
+const overlay = (name) => join(folder.path, 'overlays', name);
+
+beforeAll(async () => {
+  [cluster, folder] = await Promise.all([startKubernetes(), createFolder()]);
+  await cp('k8s', folder.path, { recursive: true, filter: (file) => !file.endsWith('secret.env') });
+  execFileSync(join(overlay('try'), 'make-secret.sh'));
+  await cp(join(overlay('try'), 'secret.env'), join(overlay('production'), 'secret.env'));
+}, INSTALL_MS);
+
+afterAll(async () => {
+  for (const each of [cluster, folder]) await each?.[Symbol.asyncDispose]();
 });
 
-test("the hub starts with the Deployment's arguments and variables, passes its probes and stops cleanly", async () => {
-  await using database = await createDatabase();
-  await using volume = await createFolder();
-  const secret = { DATABASE_URL: database.url, REDIS_URL: redisUrl(), TAHINI_KEY: 'k'.repeat(32) };
-  const env = Object.fromEntries(
-    container.env.map(({ name, value, valueFrom }) => [name, value ?? secret[valueFrom.secretKeyRef.key]]),
-  );
-  const local = { '--host': '127.0.0.1', '--port': '0', '--data-dir': volume.path };
-  const args = container.args.map((word, at) => local[container.args[at - 1]] ?? word);
+const labelsOf = ({ spec }) => spec.template.metadata.labels;
+const matches = (labels, { matchLabels = {}, matchExpressions = [] }) =>
+  Object.entries(matchLabels).every(([key, value]) => labels[key] === value) &&
+  matchExpressions.every(({ key, values }) => values.includes(labels[key]));
 
-  const { child, output, ended } = spawnTahini(args, { env });
-  try {
-    await eventually(() =>
-      expect(child.exitCode !== null || /running at \S+\n/.test(output.stdout)).toBe(true),
+describe.each(['try', 'production'])('the overlay %s', (name) => {
+  let objects, workloads;
+  const kubectl = (words, input = undefined) => cluster.kubectl([`--namespace=${name}`, ...words], input);
+  const ofKind = (kind) => objects.filter((object) => object.kind === kind);
+
+  beforeAll(async () => {
+    objects = await kustomize(overlay(name));
+    workloads = objects.filter(({ spec }) => spec?.template);
+  });
+
+  test('is accepted, and so is a pod of each workload under the restricted Pod Security Standard', async () => {
+    const items = [
+      {
+        kind: 'Namespace',
+        metadata: { name, labels: { 'pod-security.kubernetes.io/enforce': 'restricted' } },
+      },
+      { kind: 'ServiceAccount', metadata: { name: 'default' } },
+    ];
+    const create = (items) =>
+      kubectl(['create', '--filename=-'], {
+        apiVersion: 'v1',
+        kind: 'List',
+        items: items.map((item) => ({ apiVersion: 'v1', ...item })),
+      });
+    await create(items);
+    const applied = await kubectl(['apply', '--warnings-as-errors', '--kustomize', overlay(name)]);
+    expect(applied.match(/ created$/gm)).toHaveLength(objects.length);
+
+    const pods = workloads.map(({ metadata, spec: { template, volumeClaimTemplates = [] } }) => {
+      const claims = volumeClaimTemplates.map(({ metadata: { name } }) => ({ name, emptyDir: {} }));
+      const volumes = [...(template.spec.volumes ?? []), ...claims];
+      return { kind: 'Pod', metadata: { name: metadata.name }, spec: { ...template.spec, volumes } };
+    });
+    expect((await create(pods)).match(/ created$/gm)).toHaveLength(workloads.length);
+  });
+
+  test('has resources and a read-only root for each container, and the keys that it takes from the Secret', () => {
+    const [secret] = ofKind('Secret');
+    for (const { resources, securityContext, env } of workloads.flatMap(
+      ({ spec }) => spec.template.spec.containers,
+    )) {
+      expect(resources).toMatchObject({
+        requests: { cpu: expect.anything() },
+        limits: { memory: expect.anything() },
+      });
+      expect(securityContext.readOnlyRootFilesystem).toBe(true);
+      for (const { name, key } of env.flatMap(({ valueFrom }) => valueFrom?.secretKeyRef ?? []))
+        expect([name, key in secret.data]).toEqual([secret.metadata.name, true]);
+    }
+  });
+
+  test('lets the gateway alone call the subgraphs, and a stranger only the gateway', () => {
+    const mayCall = (caller, callee) =>
+      ofKind('NetworkPolicy')
+        .filter(({ spec }) => matches(labelsOf(callee), spec.podSelector))
+        .map(({ spec }) => spec.ingress)
+        .reduce(
+          (isAllowed, rules) =>
+            !!isAllowed ||
+            rules.some(
+              ({ from }) =>
+                !from || from.some((peer) => peer.podSelector && matches(caller, peer.podSelector)),
+            ),
+          undefined,
+        ) ?? true;
+    const reachedBy = (labels) =>
+      workloads
+        .filter((each) => mayCall(labels, each))
+        .map(({ metadata }) => metadata.name)
+        .sort();
+    const from = (id) => reachedBy(labelsOf(workloads.find(({ metadata }) => metadata.name === id)));
+
+    expect(reachedBy({})).toEqual(['tahini']);
+    expect(from('tahini-worker')).toEqual([
+      'tahini',
+      ...(name === 'try' ? ['tahini-postgres', 'tahini-redis'] : []),
+    ]);
+    expect(from('tahini')).toEqual(
+      ofKind('Service')
+        .map(({ metadata }) => metadata.name)
+        .sort(),
     );
-    if (child.exitCode !== null) throw new Error(`The hub did not start: ${output.stderr}`);
-    const url = /running at (\S+)/.exec(output.stdout)[1];
-    for (const { httpGet } of probes)
-      expect(await (await fetch(url + httpGet.path)).json()).toEqual({ status: 'ok' });
+  });
+});
 
-    const token = await tahini(['token', '--data-dir', join(volume.path, 'none')], { env });
-    const headers = { authorization: `Bearer ${token.stdout.trim()}` };
-    expect((await fetch(`${url}/api/pipes`, { headers })).status).toBe(200);
-    // No private server and no key: a new pod loses nothing.
-    expect(readdirSync(volume.path)).toEqual(['.gitignore']);
-  } finally {
-    child.kill('SIGTERM');
-    await ended;
+test('in production each service has two replicas and a disruption budget, and the Ingress leads to the gateway', async () => {
+  const objects = await kustomize(overlay('production'));
+  const ofKind = (kind) => objects.filter((object) => object.kind === kind);
+  const [{ spec: autoscaler }] = ofKind('HorizontalPodAutoscaler');
+  for (const deployment of ofKind('Deployment')) {
+    const isScaled = autoscaler.scaleTargetRef.name === deployment.metadata.name;
+    expect([deployment.spec.replicas, isScaled && autoscaler.minReplicas]).toEqual(
+      isScaled ? [undefined, 2] : [2, false],
+    );
+    const budgets = ofKind('PodDisruptionBudget').filter(({ spec }) =>
+      matches(labelsOf(deployment), spec.selector),
+    );
+    expect(budgets).toHaveLength(1);
   }
-  expect((await ended).status).toBe(0);
+  expect(ofKind('Ingress')[0].spec.rules[0].http.paths[0].backend.service).toEqual({
+    name: 'tahini',
+    port: { name: 'http' },
+  });
+  // It cannot change in a cluster that has this Deployment.
+  expect(ofKind('Deployment').find(({ metadata }) => metadata.name === 'tahini').spec.selector).toEqual({
+    matchLabels: { 'app.kubernetes.io/name': 'tahini' },
+  });
+});
+
+test('the compose file has the same services as the base, with the same variables', async () => {
+  const { services } = parse(await readFile('compose.yaml', 'utf8'), { merge: true });
+  const composed = Object.values(services)
+    .filter(({ image }) => image === 'tahini')
+    .map(({ command, environment }) => [command.slice(0, 2).join(' '), Object.keys(environment).sort()]);
+  const deployed = (await kustomize('k8s/base'))
+    .flatMap(({ spec }) => spec.template?.spec.containers ?? [])
+    .map(({ args, env }) => [args.slice(0, 2).join(' '), env.map(({ name }) => name).sort()]);
+  expect(Object.fromEntries(composed)).toEqual(Object.fromEntries(deployed));
 });

@@ -65,7 +65,7 @@ async function addressOf({ child, ended }) {
   throw new Error('The hub ended before it was ready.');
 }
 
-function client(url, token) {
+export function client(url, token) {
   const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
 
   /** A GET, or with a body a POST. Gives the answer as a stream. */

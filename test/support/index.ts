@@ -20,7 +20,7 @@ export { serve } from './web-server';
 export { processes, running, serverPids } from './processes';
 export { administrator, Studio } from './studio';
 export { freePort, INSTALL_MS, isListening, startServer } from './server-process';
-export { startKubernetes } from './kubernetes';
+export { kustomize, startKubernetes } from './kubernetes';
 export { loopbackCertificate } from './certificate';
 export { startKafka } from './kafka';
 export { startLdap } from './ldap';

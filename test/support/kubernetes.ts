@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { generateKeyPairSync, randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { parseAllDocuments } from 'yaml';
 import { findOrInstall } from '@tahini/launcher';
 import { createFolder } from './folder';
 import { freePort, isListening, startServer } from './server-process';
@@ -19,6 +20,14 @@ const find = (command, conda) =>
     },
     console.error,
   );
+
+const findKubectl = () => find('kubectl', 'kubernetes-client=1.34');
+
+/** The objects that a folder's kustomization gives. */
+export async function kustomize(folder) {
+  const { stdout } = await promisify(execFile)(await findKubectl(), ['kustomize', folder]);
+  return parseAllDocuments(stdout).map((document) => document.toJS());
+}
 
 async function startEtcd(dataDir) {
   const [port, peerUrl] = [await freePort(), `http://127.0.0.1:${await freePort()}`];
@@ -42,7 +51,7 @@ async function startEtcd(dataDir) {
  */
 export async function startKubernetes() {
   const apiServer = await find('kube-apiserver', 'kubernetes-server=1.34');
-  const client = await find('kubectl', 'kubernetes-client=1.34');
+  const client = await findKubectl();
   const [token, port] = [randomUUID(), await freePort()];
   const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
   const folder = await createFolder({
@@ -91,7 +100,8 @@ export async function startKubernetes() {
       `--service-account-key-file=${file('accounts.key')}`,
       `--service-account-signing-key-file=${file('accounts.key')}`,
     ];
-    const isReady = async () => (await isListening(port)) && (await kubectl(['get', '--raw=/readyz'])) === 'ok';
+    const isReady = async () =>
+      (await isListening(port)) && (await kubectl(['get', '--raw=/readyz'])) === 'ok';
     servers.unshift(await startServer(command, isReady));
   } catch (error) {
     await stop();

@@ -22,7 +22,7 @@ export { publish, pullHeaders } from './endpoints/publish';
 export { receive } from './endpoints/receive';
 export { awaitedInput, datasetsOf, inputAwaited, inputStamp } from './flow/inputs';
 export { Hub } from './hub';
-export type { Configs, StoredDocument } from './hub';
+export type { Configs, HubOptions, StoredDocument } from './hub';
 export { recoverRuns } from './pump/claim';
 export { readPosition } from './pump/position';
 export {

@@ -55,7 +55,7 @@ export class RemoteSubgraph implements SubgraphSource {
     };
     const first = (await read())!;
     if (!first.hasBegun) return resultOf(first);
-    return {
+    const events: ResultStream = {
       async next() {
         const line = await read();
         if (line?.hasFailed) throw resultOf(line).errors![0]!;
@@ -72,6 +72,7 @@ export class RemoteSubgraph implements SubgraphSource {
         return this;
       },
     };
+    return events;
   }
 
   private async call(operation: Omit<Call, 'identity'>, { caller }: GatewayContext): Promise<Body> {
