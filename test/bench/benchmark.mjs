@@ -16,10 +16,12 @@ import { preview } from './parts/preview.mjs';
 import { rest } from './parts/rest.mjs';
 import { search } from './parts/search.mjs';
 import { slices } from './parts/slices.mjs';
+import { soak } from './parts/soak.mjs';
 import { start } from './parts/start.mjs';
 import { studio } from './parts/studio.mjs';
 import { sync } from './parts/sync.mjs';
 import { transform } from './parts/transform.mjs';
+import { workers } from './parts/workers.mjs';
 import { loadPeers } from './peers/load.mjs';
 import { Report, withCommas } from './report.mjs';
 import { stopping } from './tahini.mjs';
@@ -41,6 +43,8 @@ const parts = {
   studio,
   log,
   mappings,
+  soak,
+  workers,
   slices,
 };
 

@@ -2,10 +2,10 @@ import { parseArgs } from 'node:util';
 
 const PARTS = ['transform', 'sync', 'merge', 'memory', 'project', 'hub'];
 const HUB_PARTS = ['start', 'rest', 'busy', 'chain', 'pipes', 'preview', 'search'];
-const EXTRA_PARTS = ['connectors', 'studio', 'log', 'mappings', 'slices'];
+const EXTRA_PARTS = ['connectors', 'studio', 'log', 'mappings', 'slices', 'soak', 'workers'];
 export const PEER_PARTS = ['transform', 'sync'];
 const PEERS = ['node', 'duckdb', 'jsonata'];
-const COUNTS = { rows: 500_000, rounds: 3, pipes: 1000, samples: 200, idle: 20 };
+const COUNTS = { rows: 500_000, rounds: 3, pipes: 1000, samples: 200, idle: 20, minutes: 20 };
 
 const USAGE = `Usage: npm run bench -- [OPTION]...
 
@@ -19,6 +19,7 @@ const USAGE = `Usage: npm run bench -- [OPTION]...
   --rounds N     times to repeat each timing (default: ${COUNTS.rounds})
   --pipes N      pipes in the idle hub (default: ${COUNTS.pipes})
   --samples N    changes through the chain, and previews (default: ${COUNTS.samples})
+  --minutes N    how long the soak lasts (default: ${COUNTS.minutes})
   --idle N       seconds to watch the idle hub (default: ${COUNTS.idle})`;
 
 function count(name, text) {
