@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { findDataset } from '@tahini/store';
+import { findDataset, OffsetSet } from '@tahini/store';
 import { dataset, dtl, pipe, receiver } from '@tahini/testing';
 import { numbered, openHub } from './open-hub';
 
@@ -158,4 +158,17 @@ test('a first load that repeats ids far apart gives the versions that it would o
     { _deleted: true, _previous: 3 },
   ]);
   expect(await hub.live('docks')).toHaveLength(11_999);
+});
+
+test('a set of offsets lists those that it has, and those that it lacks', () => {
+  const near = fc.oneof(fc.nat(40), fc.integer({ min: 8180, max: 8210 }));
+  fc.assert(
+    fc.property(fc.array(near), near, fc.boolean(), fc.boolean(), (offsets, end, isDense, isIn) => {
+      const set = new OffsetSet(new Uint8Array(1024).fill(isDense ? 0xff : 0));
+      offsets.forEach((offset) => set.add(offset));
+      const wanted = [...Array(end).keys()].filter((offset) => set.has(offset) === isIn);
+      expect([...set.pages(end, 7, isIn)].flat().join()).toBe(wanted.join());
+    }),
+    { numRuns: 100, seed: 1 },
+  );
 });

@@ -1,6 +1,8 @@
 import { expect, jest, test } from '@jest/globals';
+import { changeConfigs } from '@tahini/engine';
 import { dataset, dtl, embedded, hops, pipe, receiver } from '@tahini/testing';
 import { numbered, openHub } from './open-hub';
+import { dice } from './random-pipes';
 
 const joining = (...rule) => pipe('out', dataset('ships'), { transform: dtl(...rule) });
 const byPort = ['add', 'ports', hops('ports p', ['eq', '_S.port', 'p.code'], { return: 'p.name' })];
@@ -138,4 +140,90 @@ test('with a batch size of 1, a pipe that joins its own dataset sees what it has
   await hub.run('out');
 
   expect((await hub.live('out')).map(({ earlier }) => earlier)).toEqual([0, 1, 2]);
+});
+
+test('a change that the rules cannot see computes nothing again, unless they are impure or out of date', async () => {
+  await using hub = await openJoin(byPort);
+  let visits = 0;
+  async function readAfter(...changes) {
+    for (const change of changes)
+      await hub.push('ports', [{ _id: 'p', code: 'A', name: 1, visits: visits++, ...change }]);
+    return (await hub.run('out')).counts.read;
+  }
+  await hub.push('ships', [{ _id: 's', port: 'A' }]);
+  expect([await readAfter({}), await readAfter({}, {})]).toEqual([1, 0]);
+  // The pipe may have seen the version in between.
+  expect(await readAfter({ name: 2 }, {})).toBe(1);
+  expect(await readAfter({ name: '~f1' })).toBe(1);
+
+  await hub.save({ ...joining(byPort, ['add', 'more', 1]), reprocessing_policy: 'continue' });
+  expect(await readAfter({ name: '~f1' })).toBe(1);
+  await hub.save(joining(byPort, ['add', 'at', ['now']]));
+  expect([await readAfter({}), await readAfter({})]).toEqual([1, 1]);
+});
+
+test('through broken runs and changes of data, rules and a variable, a join is as when it is made anew', async () => {
+  const { below, oneIn, some } = dice(7);
+  const through = (where, more) => ['add', 'x', hops('ports p', where, more)];
+  const rules = [
+    through(['eq', '_S.port', 'p._id'], { return: 'p.a' }),
+    through(['eq', '_S.port', 'p._id']),
+    through(['eq', '_S.port', 'p.code'], {
+      return: ['path', '$ENV(field)', ['dict', 'a', 'p.a', 'b', 'p.b']],
+    }),
+    through(
+      [
+        ['eq', '_S.port', 'p.code'],
+        ['gt', 'p.b', 0],
+      ],
+      { return: ['lookup-entity', 'lands', 'p.code'] },
+    ),
+  ];
+  const pipes = (rule) => ['out', 'anew'].map((_id) => ({ ...joining(rule), _id, batch_size: 4 }));
+  await using hub = await openHub(receiver('ships'), receiver('ports'), receiver('lands'));
+  const setField = (name) =>
+    changeConfigs(hub.hub, undefined, () => ({ variables: new Map([['field', `"${name}"`]]) }));
+  const id = () => `i${below(6)}`;
+  const deleted = () => oneIn(8) && { _deleted: true };
+  const port = (_id) => ({ _id, code: oneIn(4) ? id() : _id, a: +oneIn(4), b: +oneIn(4), c: below(9) });
+  await setField('a');
+  await hub.push(
+    'ships',
+    numbered(12, () => ({ port: id() })),
+  );
+
+  const transaction = hub.store.transaction.bind(hub.store);
+  const statuses = new Set();
+  for (let round = 0; round < 16; round++) {
+    if (round % 4 === 0) await hub.save(...pipes(rules[round / 4]));
+    if (round % 4 === 2) await setField(round % 8 === 2 ? 'b' : 'a');
+    for (const isBroken of [true, false]) {
+      await hub.push(
+        'ports',
+        some(1, 4, () => ({ ...port(id()), ...deleted() })),
+      );
+      await hub.push(
+        'lands',
+        some(0, 1, () => ({ _id: id(), n: below(3), ...deleted() })),
+      );
+      await hub.push(
+        'ships',
+        some(0, 2, () => ({ _id: id(), port: [id(), id()], ...deleted() })),
+      );
+      const stop = new AbortController();
+      let left = isBroken ? 2 + below(3) : 0;
+      hub.store.transaction = (work, begin) => {
+        if (--left === 0) stop.abort();
+        return transaction(work, begin);
+      };
+      statuses.add((await hub.run('out', { signal: stop.signal })).status);
+    }
+    await hub.run('anew', { isRescan: true });
+    expect(await hub.live('out')).toEqual(await hub.live('anew'));
+  }
+  expect([...statuses].sort()).toEqual(['stopped', 'succeeded']);
+  const unindexed = await hub.store.query(
+    `select from pg_class where relname ~ '^(dependency|join_key)_\\d+$' and not relhasindex`,
+  );
+  expect(unindexed.rowCount).toBe(0);
 });

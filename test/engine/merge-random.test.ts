@@ -1,7 +1,7 @@
 import { expect, jest, test } from '@jest/globals';
 import { seededRandomBytes } from '@tahini/dtl';
 import { runUpkeep } from '@tahini/engine';
-import { findDataset, stagingId, versionCountOf } from '@tahini/store';
+import { findDataset, KeyTable, stagingId, versionCountOf } from '@tahini/store';
 import { dataset, pipe, receiver } from '@tahini/testing';
 import { numbered, openHub } from './open-hub';
 
@@ -93,15 +93,21 @@ test.each([
       }
     }
 
+    using linked = jest.spyOn(KeyTable.prototype, 'scan');
+    const scans = [];
     for (let round = 0; round < 25; round++) {
-      await change();
+      // With so much to catch up on, the links are read at once instead of looked up.
+      for (let times = round === 15 ? 16 : 1; times > 0; times--) await change();
+      linked.mockClear();
       await runMeddled(hub, 2 + below(8), below(2) ? change : () => Promise.reject(new Error('It broke.')));
       if (below(2)) await change();
       if (below(3) === 0) await upkeep(hub);
 
       expect(await hub.run('all')).toMatchObject({ status: 'succeeded' });
       expect(await hub.live('all')).toEqual(expected(state, identity));
+      scans.push(linked.mock.calls.length > 0);
     }
+    expect([scans[0], scans[15], scans[24]]).toEqual([true, true, false]);
     expect((await findDataset(hub.store, 'a')).removedCount).toBeGreaterThan(0);
   },
 );

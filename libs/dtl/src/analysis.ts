@@ -1,7 +1,16 @@
 import type { JoinIndex } from './environment';
 import type { Matcher } from './glob';
 import { selects } from './naming';
-import { type Block, constantOf, type Node, nodesIn } from './syntax';
+import {
+  type Block,
+  constantOf,
+  type Hops,
+  isCallOf,
+  type Node,
+  nodesIn,
+  type Path,
+  type Variable,
+} from './syntax';
 
 /** Inherited by the target, or needed to pass a filtered entity on. */
 const ALWAYS_READ = ['_id', '_deleted', '_filtered'];
@@ -37,28 +46,75 @@ export const arePure = (nodes: Node[]): boolean =>
       (node.kind === 'call' && node.definition.impurity?.(node.count)),
   );
 
-/** Tells the top-level fields of the source that may matter. Undefined if all may. */
-export function fieldsRead(rules: Map<string, Node[]>): Matcher | undefined {
-  const matchers = [...rules].flatMap(([name, nodes]) =>
-    nodes.flatMap((node) => readBy(node, name === 'default')),
-  );
-  if (!matchers.every((matcher) => matcher !== undefined)) return undefined;
-  return (name) => ALWAYS_READ.includes(name) || matchers.some((matches) => matches(name));
+/** A matcher for each thing that is read. Undefined stands for the whole entity. */
+type Reads = (Matcher | undefined)[];
+
+function matcherOf(reads: Reads): Matcher | undefined {
+  if (!reads.every((matcher) => matcher !== undefined)) return undefined;
+  return (name) => ALWAYS_READ.includes(name) || reads.some((matches) => matches(name));
 }
 
-function readBy(node: Node, isInDefault: boolean): (Matcher | undefined)[] {
-  if (node.kind === 'path' && node.variable.source) {
-    const [first] = node.steps;
-    return [first && node.variable.source !== 'holds' ? (name) => selects(first, name) : undefined];
-  }
-  if (node.kind === 'hops' && node.source.source) {
-    const { recursion, returns } = node.specs[0]!.plan;
-    const returnsSource =
-      recursion?.excludesRoot === false || ('columns' in returns && returns.columns.includes(0));
-    return returnsSource ? [undefined] : [];
-  }
-  if (node.kind !== 'call' || !node.definition.reads) return [];
-  // "is-changed" reads the outermost source from any rule.
-  if (!isInDefault && node.definition.name !== 'is-changed') return [];
-  return [node.definition.reads(...node.args.map((argument) => constantOf(argument)?.value))];
+/** Tells the top-level fields of the source that may matter. Undefined if all may. */
+export function fieldsRead(rules: Map<string, Node[]>): Matcher | undefined {
+  return matcherOf(
+    [...rules].flatMap(([name, nodes]) =>
+      nodes.flatMap((node) => [
+        ...readThrough(node, ({ source }) => source !== undefined),
+        // "is-changed" reads the outermost source from any rule.
+        ...(name === 'default' || isCallOf(node, 'is-changed') ? readByItself(node) : []),
+      ]),
+    ),
+  );
 }
+
+/** The same for the entities that joins find in a dataset, but for the keys that they are found by. */
+export function joinedFieldsRead(rules: Map<string, Node[]>, dataset: string): Matcher | undefined {
+  const all = [...rules.values()].flat();
+  const appliedTo = new Map<Node, string>();
+  for (const node of all) {
+    const [, rule, hops] = isCallOf(node, 'apply-hops') ? node.args : [];
+    if (rule?.kind === 'rule') appliedTo.set(hops!, rule.name);
+  }
+  const readByRule = (name: string): Reads => [
+    ...rules.get(name)!.flatMap((node) => [...readThrough(node, isNamed('_S')), ...readByItself(node)]),
+    ...all.flatMap((node) => readThrough(node, ({ name, source }) => name === '_P' && source !== undefined)),
+  ];
+  const readOfResults = (hops: Hops): Reads =>
+    hops.specs.flatMap(({ plan: { returns, stages, recursion } }, at) => {
+      const columns = 'columns' in returns ? returns.columns : [];
+      if (
+        !stages.some(({ column, probes }) => columns.includes(column) && probes[0]!.index.dataset === dataset)
+      )
+        return [];
+      const rule = at === hops.specs.length - 1 && !recursion ? appliedTo.get(hops) : undefined;
+      return rule === undefined ? [undefined] : readByRule(rule);
+    });
+  return matcherOf(
+    all.flatMap((node) => [
+      ...readThrough(node, (variable) => variable.dataset === dataset),
+      ...(node.kind === 'hops' ? readOfResults(node) : []),
+      ...(node.kind === 'index' && node.index.dataset === dataset ? [undefined] : []),
+    ]),
+  );
+}
+
+const isNamed = (name: string) => (variable: Variable) => variable.name === name;
+
+const readByPath = ({ variable, steps: [first] }: Path): Matcher | undefined =>
+  first && variable.source !== 'holds' ? (name) => selects(first, name) : undefined;
+
+/** What a node reads of the entities in some variables. */
+function readThrough(node: Node, isChosen: (variable: Variable) => boolean): Reads {
+  if (node.kind === 'path') return isChosen(node.variable) ? [readByPath(node)] : [];
+  if (node.kind !== 'hops' || !isChosen(node.source)) return [];
+  const { recursion, returns } = node.specs[0]!.plan;
+  const returnsSource =
+    recursion?.excludesRoot === false || ('columns' in returns && returns.columns.includes(0));
+  return returnsSource ? [undefined] : [];
+}
+
+/** What a call such as `copy` reads of its rule's source. */
+const readByItself = (node: Node): Reads =>
+  node.kind === 'call' && node.definition.reads
+    ? [node.definition.reads(...node.args.map((argument) => constantOf(argument)?.value))]
+    : [];

@@ -1,6 +1,6 @@
 import type { Entity, Value } from '@tahini/entity';
 import { type ConfigPath, Problem } from '@tahini/problem';
-import { arePure, fieldsRead, indexesIn, reachableRules } from './analysis';
+import { arePure, fieldsRead, indexesIn, joinedFieldsRead, reachableRules } from './analysis';
 import type { Environment, JoinIndex } from './environment';
 import { Frame, type Observer, Outcome } from './frame';
 import { asProblem, generate } from './generator';
@@ -25,6 +25,8 @@ export interface CompiledTransform {
   indexes: readonly JoinIndex[];
   /** Undefined when it may read every top-level field. A `_filtered` source is passed on with what it has. */
   readsField?: (name: string) => boolean;
+  /** The same for the entities that it finds in a dataset. What their indexes read does not count. */
+  readsJoinedField(dataset: string): ((name: string) => boolean) | undefined;
   /**
    * Whether the same source and the same joined entities always give the same output. It turns false once `ni` has
    * numbered a URI prefix from the data, since the number depends on the entities before.
@@ -120,6 +122,7 @@ export function compileTransform(rules: Value, options: CompileOptions = {}): Co
   return {
     indexes: indexesIn(nodes),
     readsField: fieldsRead(reached),
+    readsJoinedField: (dataset) => joinedFieldsRead(reached, dataset),
     get isPure() {
       return isPure && naming.undeclaredPrefixes === prefixesInConfig;
     },

@@ -43,8 +43,7 @@ export {
 export type { Dataset } from './log/datasets';
 export { collectDependents, dependencyTable, dropDependencies, findSomeDependents } from './log/dependencies';
 export { createIndex, findIndex, hashKey, joinKeysOf, lockIndex, saveIndexOffset } from './log/join-index';
-export { KeyedOffsets } from './log/key-table';
-export type { KeyTable } from './log/key-table';
+export { KeyedOffsets, KeyTable } from './log/key-table';
 export { inLists, readOffsets } from './log/read-offsets';
 export { OffsetSet } from './log/offset-set';
 export {

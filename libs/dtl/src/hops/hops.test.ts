@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { decode } from '@tahini/entity';
 import fc from 'fast-check';
-import { BY_ID, compileExpression, MemoryDatasets, SCAN } from '../index';
+import { BY_ID, compileExpression, compileTransform, MemoryDatasets, SCAN } from '../index';
 
 const datasets = new MemoryDatasets({
   ships: decode(`[
@@ -165,4 +165,68 @@ test('lookups find what trying every combination finds', () => {
     ),
     { seed: 5, numRuns: 300 },
   );
+});
+
+test('joined entities give the same result without the fields that the compiler says are not read', () => {
+  const field = fc.constantFrom('crew', 'tags', 'kind', 'next', 'port', '$ids');
+  const path = (...variables) =>
+    fc.tuple(fc.constantFrom(...variables), fc.option(field, { freq: 8 })).map((steps) => steps.join('.'));
+  const spec = fc
+    .record({
+      where: fc.array(
+        path('s', 'p').map((each) => ['is-not-null', each]),
+        { maxLength: 1 },
+      ),
+      subsets: fc.option(path('_S').map((each) => ({ s: ['is-not-null', each] }))),
+      more: fc.oneof(
+        fc.constantFrom({}, { return: 's' }, { return: '_S' }, { recurse: true }),
+        path('s', 'p', '_S').map((each) => ({ return: ['list', each] })),
+      ),
+    })
+    .map(({ where, subsets, more }) => ({
+      datasets: ['ships s', 'ports p'],
+      where: [atPort, ['eq', 's.port', 'p._id'], ...where],
+      subsets,
+      ...more,
+    }));
+  const specs = fc
+    .array(spec, { minLength: 1, maxLength: 2 })
+    .map((all) => all.map((each, at) => (at < all.length - 1 ? { ...each, return: null } : each)));
+  const add = (value) => ['add', 'x', value];
+  const joining = fc.oneof(
+    specs.map((each) => ['hops', ...each]),
+    specs.map((each) => ['apply-hops', 'r', ...each]),
+    specs.map((each) => ['apply-hops', 'r', ...each]),
+    fc.constant(['lookup-entity', 'ships', 'a']),
+  );
+  const applied = fc.oneof(
+    path('_S', '_R._S').map(add),
+    field.map((name) => ['copy', name]),
+    field.map((name) => ['rename', name, 'x']),
+    fc.constantFrom(
+      ['copy', '*'],
+      add(['apply', 'inner', 1]),
+      add(['hops', ships(atPort, { return: '_S' })]),
+    ),
+  );
+  let narrowed = 0;
+  fc.assert(
+    fc.property(joining, applied, path('_P._S', '_P').map(add), (join, r, inner) => {
+      const compiled = compileTransform({ default: [add(join)], r: [r], inner: [inner] });
+      const narrow = (index, key) => {
+        const isRead = compiled.readsJoinedField(index.dataset);
+        if (!isRead) return datasets.find(index, key);
+        narrowed++;
+        return datasets
+          .find(index, key)
+          .map((entity) => Object.fromEntries(Object.entries(entity).filter(([name]) => isRead(name))));
+      };
+      const [plain, narrower] = [[], []];
+      compiled.run(source, { datasets }, plain);
+      compiled.run(source, { datasets: { find: narrow } }, narrower);
+      expect(narrower).toEqual(plain);
+    }),
+    { numRuns: 400, seed: 1 },
+  );
+  expect(narrowed).toBeGreaterThan(400);
 });

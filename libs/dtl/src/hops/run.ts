@@ -67,26 +67,33 @@ class Hop {
   }
 
   private step(sources: Value[]): Value[] {
-    const { returns, conditions, trace } = this.plan;
+    const { returns, conditions, stages, trace } = this.plan;
     const rows: Row[] = [];
     for (const source of sources) {
-      const row = [source];
+      const row = new Array<Value>(stages.length + 1);
+      row[0] = source;
       if (this.holds(conditions, row)) this.join(0, row, rows);
     }
     if (trace !== undefined) this.frame.environment.traceHops?.(trace, rows.length);
-    if ('columns' in returns)
-      return returns.columns.flatMap((column) => inIdOrder(rows.map((row) => row[column]!)));
-    return rows
-      .sort(compareRows)
-      .filter((row, at) => at === 0 || returns.readsSource || compareRows(row, rows[at - 1]!) !== 0)
-      .map((row) => this.expressions[returns.expression]!(row));
+    const results: Value[] = [];
+    if ('columns' in returns) {
+      for (const column of returns.columns)
+        for (const entity of inIdOrder(rows.map((row) => row[column]!))) results.push(entity);
+      return results;
+    }
+    if (rows.length > 1) rows.sort(compareRows);
+    for (let at = 0; at < rows.length; at++) {
+      if (at === 0 || returns.readsSource || compareRows(rows[at]!, rows[at - 1]!) !== 0)
+        results.push(this.expressions[returns.expression]!(rows[at]!));
+    }
+    return results;
   }
 
   private join(at: number, row: Row, rows: Row[]): void {
     const stage = this.plan.stages[at];
     if (!stage) {
       spend(Cost.item);
-      rows.push([...row]);
+      rows.push(row.slice());
       return;
     }
     for (const entity of this.candidates(stage, row)) {
@@ -96,25 +103,29 @@ class Hop {
   }
 
   private candidates({ probes }: Stage, row: Row): readonly Value[] {
-    const { datasets } = this.frame.environment;
-    const found: (readonly Entity[])[] = [];
+    let first: readonly Entity[] | undefined;
+    let all: (readonly Entity[])[] | undefined;
     for (const { index, key } of probes) {
       for (const each of key === undefined ? [''] : lookupKeys(index, this.expressions[key]!(row))) {
-        const entities = datasets?.find(index, each) ?? [];
+        const entities = this.frame.environment.datasets?.find(index, each) ?? [];
         spend((entities.length + 1) * Cost.item);
-        found.push(entities);
+        if (first) (all ??= [first]).push(entities);
+        else first = entities;
       }
     }
-    return found.length === 1 ? found[0]! : inIdOrder(found.flat());
+    return all ? inIdOrder(all.flat()) : (first ?? []);
   }
 
   private holds(conditions: number[], row: Row): boolean {
-    return conditions.every((condition) => isTrue(this.expressions[condition]!(row)));
+    for (const condition of conditions) if (!isTrue(this.expressions[condition]!(row))) return false;
+    return true;
   }
 }
 
-const lookupKeys = (index: JoinIndex, value: Value): string[] =>
-  index.expression === BY_ID ? toList(value).filter(isString) : joinKeys(value);
+function lookupKeys(index: JoinIndex, value: Value): string[] {
+  if (index.expression !== BY_ID) return joinKeys(value);
+  return typeof value === 'string' ? [value] : toList(value).filter(isString);
+}
 
 /** The results of each spec are the sources of the next. */
 export function runHops(
@@ -123,8 +134,8 @@ export function runHops(
   plans: HopPlan[],
   expressions: RowExpression[][],
 ): Value[] {
-  return plans.reduce(
-    (sources, plan, at) => new Hop(frame, plan, expressions[at]!).results(sources),
-    [source],
-  );
+  let found = [source];
+  for (let at = 0; at < plans.length; at++)
+    found = new Hop(frame, plans[at]!, expressions[at]!).results(found);
+  return found;
 }

@@ -16,7 +16,7 @@ export function readReplaced(
   db: Queryable,
   dataset: Dataset,
   versions: readonly Version[],
-  isWanted: (offset: number) => boolean,
+  isWanted: (offset: number) => boolean = () => true,
 ): AsyncGenerator<Version[]> {
   const offsets: number[] = [];
   for (const { previous } of versions) if (previous !== null && isWanted(previous)) offsets.push(previous);

@@ -1,4 +1,6 @@
+import { isDtl } from '@tahini/config';
 import { BY_ID, type JoinIndex, SCAN } from '@tahini/dtl';
+import { encodeSorted, type Entity } from '@tahini/entity';
 import {
   collectDependents,
   type Dataset,
@@ -12,6 +14,8 @@ import {
 } from '@tahini/store';
 import { readReplaced } from '../flow/follow-keys';
 import { dependencyKey } from '../flow/joins';
+import type { Position } from './position';
+import type { PumpRun } from './pump-run';
 
 const MAX_KNOWN_LOOKUPS = 100_000;
 
@@ -19,6 +23,37 @@ export interface JoinedChanges {
   dataset: Dataset;
   indexes: readonly JoinIndex[];
   start: number;
+  /** Given it, a change of other fields than these and the keys cannot show in what the pipe gives. */
+  readsField?: (name: string) => boolean;
+}
+
+/** Undefined if computing an entity again may give something else even though nothing that it reads has changed. */
+export function joinedFieldsThatShow(
+  { pipe, flow: { plan } }: PumpRun,
+  { fingerprint }: Position,
+  dataset: string,
+): JoinedChanges['readsField'] {
+  const isPure =
+    pipe.secretNames.length === 0 && plan.steps.every((step) => isDtl(step) && step.compiled.isPure);
+  if (!isPure || fingerprint !== plan.fingerprint) return undefined;
+  const matchers = plan.dtlSteps.map(({ compiled }) => compiled.readsJoinedField(dataset));
+  if (!matchers.every((matcher) => matcher !== undefined)) return undefined;
+  return (name) => matchers.some((matches) => matches(name));
+}
+
+/** The lookups that find an entity, and a text of all else that the rules can see of it. */
+interface Look {
+  keys: number[];
+  text?: string;
+}
+
+function lookOf(version: Version, { indexes, readsField }: JoinedChanges): Look {
+  const entity = entityOf(version);
+  const keys: number[] = [];
+  for (const index of indexes) for (const key of index.keysOf(entity)) keys.push(dependencyKey(index, key));
+  if (!readsField) return { keys };
+  const read: Entity = Object.fromEntries(Object.entries(entity).filter(([name]) => readsField(name)));
+  return { keys, text: encodeSorted([keys, read]) };
 }
 
 /** The old and the new keys of each changed entity name exactly the source entities to compute again. */
@@ -32,27 +67,42 @@ export class Dependents {
     private readonly lease: Lease,
   ) {}
 
-  async follow({ dataset, indexes, start }: JoinedChanges): Promise<void> {
-    if (start >= dataset.nextOffset) return;
-    // All versions of an entity then have the same keys, and a deletion's are those that it has lost.
-    const hasFixedKeys = indexes.every(({ expression }) => expression === BY_ID || expression === SCAN);
-    const keys = new Set<number>();
-    const note = (versions: readonly Version[]): void => {
-      for (const version of versions) {
-        if (version.isDeleted && (!hasFixedKeys || version.previous === null)) continue;
-        const entity = entityOf(version);
-        for (const index of indexes)
-          for (const key of index.keysOf(entity)) keys.add(dependencyKey(index, key));
-      }
-    };
-    const changes = { after: start - 1, before: dataset.nextOffset, limit: dataset.nextOffset - start };
-    for await (const page of readVersions(this.db, dataset, changes)) {
-      note(page);
-      if (!hasFixedKeys)
-        for await (const old of readReplaced(this.db, dataset, page, (offset) => offset < start)) note(old);
-      await this.collect([...keys]);
-      keys.clear();
+  async follow(changes: JoinedChanges): Promise<void> {
+    const { dataset, start } = changes;
+    const range = { after: start - 1, before: dataset.nextOffset, limit: dataset.nextOffset - start };
+    for await (const page of readVersions(this.db, dataset, range)) {
+      const keys = await this.changedKeys(page, changes);
+      if (keys.size > 0) await this.collect([...keys]);
     }
+  }
+
+  /** Each version is compared with the one before it, since the pipe may have seen any of them. */
+  private async changedKeys(page: readonly Version[], changes: JoinedChanges): Promise<Set<number>> {
+    const { dataset, indexes, readsField } = changes;
+    const keys = new Set<number>();
+    const note = (look: Look): void => look.keys.forEach((key) => keys.add(key));
+    // All versions of an entity then have the same keys, and a deletion's are those that it has lost.
+    if (!readsField && indexes.every(({ expression }) => expression === BY_ID || expression === SCAN)) {
+      for (const version of page) note(lookOf(version, changes));
+      return keys;
+    }
+    const successors = new Map<number, Look>();
+    for (const version of page) {
+      if (version.isDeleted) continue;
+      if (version.previous === null) note(lookOf(version, changes));
+      else successors.set(version.previous, lookOf(version, changes));
+    }
+    for await (const replaced of readReplaced(this.db, dataset, page)) {
+      for (const version of replaced) {
+        if (version.isDeleted) continue;
+        const look = lookOf(version, changes);
+        if (readsField && look.text === successors.get(version.offset)?.text)
+          successors.delete(version.offset);
+        else note(look);
+      }
+    }
+    successors.forEach(note);
+    return keys;
   }
 
   private async collect(keys: readonly number[]): Promise<void> {

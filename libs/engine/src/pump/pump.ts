@@ -7,7 +7,7 @@ import { skipperOf } from '../slices/slice-pump';
 import { readSourceLog } from '../sources/source-log';
 import { Continuation } from './continuation';
 import type { Delivery } from './delivery';
-import { Dependents } from './dependents';
+import { Dependents, joinedFieldsThatShow } from './dependents';
 import type { Failures } from './failures';
 import type { Position } from './position';
 import { joinedEnds, type PumpRun, trackedIndexes } from './pump-run';
@@ -138,7 +138,9 @@ export class Pump<Run extends PumpRun = PumpRun, ToSink extends Delivery = Deliv
     for (const [id, start] of this.delivery.position.joined ?? []) {
       const dataset = datasets.get(id);
       const indexes = trackedIndexes(this.run).filter((index) => index.dataset === id);
-      if (dataset) await dependents.follow({ dataset, indexes, start });
+      if (!dataset || start >= dataset.nextOffset) continue;
+      const readsField = joinedFieldsThatShow(this.run, this.delivery.position, id);
+      await dependents.follow({ dataset, indexes, start, readsField });
     }
     const size = this.run.flow.plan.batchSize ?? RECOMPUTED_AT_A_TIME;
     this.delivery.knownLookups = dependents.knownLookups;
