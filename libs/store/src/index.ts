@@ -73,7 +73,7 @@ export { dropSomeLogEntries, dropSomeRuns, holdConfigs, takeUpkeepTurn } from '.
 export { dropIndex, listIndexes } from './log/join-index';
 export type { ListedIndex } from './log/join-index';
 export { oneAtATime } from './one-at-a-time';
-export { isPostgresAway, PostgresAway } from './postgres-away';
+export { DiskFull, hasRoom, isPostgresAway, outageOf, PostgresAway } from './outages';
 export { findPumpPlaces } from './pump-places';
 export type { PumpPlace } from './pump-places';
 export { findSizes } from './log/sizes';

@@ -62,6 +62,9 @@ export class Store implements Queryable {
         connectionString: url,
         application_name: name,
         max: connections,
+        // Or a query to a server that has vanished would wait for hours.
+        keepAlive: true,
+        keepAliveInitialDelayMillis: 10_000,
         types,
         onConnect: prepareSession,
       },

@@ -13,6 +13,7 @@ import { ProblemFilter, sendProblem, toProblem } from './errors';
 import { Gate } from './gate';
 import { JSON_TYPE } from './json-text';
 import { observeRequests, requestIdOf } from './observe-requests';
+import { Outages } from './outages';
 import { graphOf, SubgraphSchemas, type Subgraph } from './subgraph';
 
 /** Injects the hub's key, a Buffer. Derive a key from it for each purpose. */
@@ -42,6 +43,7 @@ function provide({ store, events, queue, key, providers = [] }: Resources): Dyna
     { provide: Identities, useValue: new Identities(key) },
     Access,
     Gate,
+    Outages,
     SubgraphSchemas,
     ...providers,
   ];

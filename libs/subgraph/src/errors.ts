@@ -3,7 +3,7 @@ import type { FastifyReply } from 'fastify';
 import { GraphQLError } from 'graphql';
 import { journal } from '@tahini/journal';
 import { Problem, type ProblemKind } from '@tahini/problem';
-import { isPostgresAway, PostgresAway } from '@tahini/store';
+import { outageOf } from '@tahini/store';
 
 const STATUSES: Record<ProblemKind, number> = {
   invalid: 400,
@@ -32,7 +32,8 @@ export function toProblem(error: unknown, requestId?: string): Problem {
   if ((Object(error) as { code?: string }).code === NOT_POSTGRES_TEXT) {
     return new Problem('invalid-text', { problem: 'An id or a name cannot hold the character U+0000.' });
   }
-  if (isPostgresAway(error)) return new PostgresAway('Try again in a moment.');
+  const outage = outageOf(error);
+  if (outage) return outage;
   // Only the stack: a database error's other fields hold the values of its query.
   journal('error', (error instanceof Error && error.stack) || String(error), { requestId });
   return new Problem(INTERNAL, {

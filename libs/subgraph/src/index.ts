@@ -25,3 +25,4 @@ export { arrivalOf, Gate } from './gate';
 export { Unaudited } from './audit-trail';
 export { MetricsController } from './metrics/metrics.controller';
 export { REQUEST_ID_HEADER } from './observe-requests';
+export { Outages } from './outages';

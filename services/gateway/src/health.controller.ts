@@ -1,30 +1,9 @@
-import { setTimeout } from 'node:timers/promises';
 import { Controller, Get } from '@nestjs/common';
-import { Problem } from '@tahini/problem';
-import { Events } from '@tahini/queue';
-import { Store } from '@tahini/store';
-import { Public } from '@tahini/subgraph';
-
-const PATIENCE_MS = 3000;
-
-async function expectAnswer(server: string, answer: Promise<unknown>): Promise<void> {
-  const hasAnswered = answer.then(
-    () => true,
-    () => false,
-  );
-  if (await Promise.race([hasAnswered, setTimeout(PATIENCE_MS, false, { ref: false })])) return;
-  throw new Problem(`${server.toLowerCase()}-unreachable`, {
-    kind: 'unavailable',
-    problem: `${server} does not answer.`,
-  });
-}
+import { Outages, Public } from '@tahini/subgraph';
 
 @Controller('api')
 export class HealthController {
-  constructor(
-    private readonly store: Store,
-    private readonly events: Events,
-  ) {}
+  constructor(private readonly outages: Outages) {}
 
   @Public()
   @Get('ping')
@@ -35,10 +14,8 @@ export class HealthController {
   @Public()
   @Get('health')
   async health(): Promise<{ status: string }> {
-    await Promise.all([
-      expectAnswer('Postgres', this.store.query('select')),
-      expectAnswer('Redis', this.events.ping()),
-    ]);
+    const outage = await this.outages.check();
+    if (outage) throw outage;
     return { status: 'ok' };
   }
 }

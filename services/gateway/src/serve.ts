@@ -1,6 +1,12 @@
 import fastifyStatic from '@fastify/static';
 import type { DynamicModule } from '@nestjs/common';
-import { createApplication, MetricsController, type Resources, type Subgraph } from '@tahini/subgraph';
+import {
+  createApplication,
+  MetricsController,
+  Outages,
+  type Resources,
+  type Subgraph,
+} from '@tahini/subgraph';
 import { contentSecurityPolicy } from './content-security-policy';
 import { Graph, SUPERGRAPH } from './graph';
 import { GraphqlController } from './graphql.controller';
@@ -59,6 +65,7 @@ export async function serveGateway(options: GatewayOptions): Promise<Listening> 
       strictTransportSecurity: false,
     });
     await application.register(fastifyStatic, { serve: false });
+    application.get(Outages).watch();
     application.get(RemoteSubgraphs).addRoutes(application.getHttpAdapter().getInstance());
   });
 }

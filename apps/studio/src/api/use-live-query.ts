@@ -49,7 +49,9 @@ export function useLiveQuery<Data, Variables extends AnyVariables>(
         const isDenied = error?.graphQLErrors[0]?.extensions.kind === 'denied';
         setAnswer((last) => {
           // While the hub is away, the banner says so, and what was on the page is still worth reading.
-          if (error?.networkError && last.data && last.question === question) return last;
+          const isAway =
+            error?.networkError ?? error?.graphQLErrors[0]?.extensions.code === 'postgres-unreachable';
+          if (isAway && last.data && last.question === question) return last;
           return error ? { question, error: explain(error), isDenied } : { question, data };
         });
         if (error && !isDenied) isStale = true;

@@ -4,6 +4,7 @@ import {
   ensureDataset,
   markPopulated,
   noCounts,
+  outageOf,
   OffsetSet,
   recordPush,
   type RunCounts,
@@ -116,7 +117,7 @@ export async function receive(hub: Hub, pipeId: string, request: PushRequest): P
     .finally(() => flow.close())
     .then(
       () => undefined,
-      (error: unknown) => flow.explain(error),
+      (error: unknown) => outageOf(error) ?? flow.explain(error),
     );
 
   const ending: RunEnding = problem

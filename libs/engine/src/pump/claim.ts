@@ -1,6 +1,7 @@
 import {
   appendLogEntry,
   countLatestEndings,
+  DiskFull,
   endRuns,
   findExpiredLeases,
   type Lease,
@@ -22,7 +23,7 @@ const INTERRUPTED = 'interrupted';
 /** A run that brings its worker or Postgres down would otherwise do so for ever. */
 export const MAX_RECOVERIES = 3;
 /** The codes of failures that are no fault of the pipe. */
-export const RECOVERABLE = [INTERRUPTED, new PostgresAway().code];
+export const RECOVERABLE = [INTERRUPTED, new PostgresAway().code, new DiskFull().code];
 
 export interface Claim {
   run: StartedRun;

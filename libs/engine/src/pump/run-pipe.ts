@@ -2,13 +2,13 @@ import type { CatalogContents } from '@tahini/config';
 import { messageOf, Problem } from '@tahini/problem';
 import {
   appendLogEntry,
+  DiskFull,
   endRuns,
   ensureDataset,
-  isPostgresAway,
   LeaseLost,
   markWaiting,
   noCounts,
-  PostgresAway,
+  outageOf,
   queueRun,
   releaseLease,
   type RunCounts,
@@ -22,9 +22,10 @@ import type { Configs, Hub } from '../hub';
 import { reportFailedSlices } from '../slices/slice-pump';
 import { recordCompleteness } from '../sources/completeness';
 import { openSourceLog } from '../sources/source-log';
-import { announceRun, type Claim, claimRun, queueRecovery, type StepClaim } from './claim';
+import { announceRun, type Claim, claimRun, queueRecovery, RECOVERABLE, type StepClaim } from './claim';
 import { pumpToDataset } from './dataset-pump';
 import { pumpDry, type Unsent } from './dry-pump';
+import { noteFullDisk, waitForRoom } from './full-disk';
 import { startHeartbeat } from './heartbeat';
 import { pumpOutside } from './outside-pump';
 import { SOURCE_REPLACED } from './pump';
@@ -126,7 +127,7 @@ async function pumpClaimed(
         : pumpOutside(pumpRun, position)
   )
     .catch((error: unknown) => {
-      throw isPostgresAway(error) ? error : flow.explain(error);
+      throw outageOf(error) ?? flow.explain(error);
     })
     .finally(() => flow.close());
   if (typeof outcome !== 'boolean') return pumpClaimed(hub, { ...claim, position: outcome }, counts, options);
@@ -154,7 +155,7 @@ async function pumpOrStartOver(
 }
 
 function endingOf(error: unknown, signal: AbortSignal): RunEnding {
-  const cause: unknown = signal.aborted ? signal.reason : isPostgresAway(error) ? new PostgresAway() : error;
+  const cause: unknown = signal.aborted ? signal.reason : (outageOf(error) ?? error);
   const errorCode = cause instanceof Problem ? cause.code : 'unexpected';
   const isStopped = signal.aborted || errorCode === new LeaseLost().code;
   return { status: isStopped ? 'stopped' : 'failed', error: messageOf(cause), errorCode };
@@ -173,7 +174,7 @@ async function finish(
       await endRuns(tx, run.pipeId, ['running'], ending, counts);
       if (ending.errorCode === SHUTDOWN.code && run.trigger !== 'runset')
         await queueRun(tx, { ...run, trigger: 'recovery' });
-      if (ending.errorCode === new PostgresAway().code) await queueRecovery(tx, run);
+      if (RECOVERABLE.includes(ending.errorCode!)) await queueRecovery(tx, run);
       await appendLogEntry(tx, endEntry(run, ending, counts, ms));
     });
   } catch (error) {
@@ -199,8 +200,9 @@ async function waitForInput(hub: Hub, pipeId: string, part?: RunsetPart): Promis
   return message;
 }
 
-/** Runs a pipe once, under a lease, and records how it went. It throws only if Postgres cannot be reached. */
+/** Runs a pipe once, under a lease, and records how it went. It throws only if Postgres cannot record that. */
 export async function runPipe(hub: Hub, pipeId: string, options: RunOptions): Promise<RunOutcome> {
+  if (options.request?.trigger !== 'manual') await waitForRoom(hub, options.signal);
   const waiting = await waitForInput(hub, pipeId, options.part);
   if (waiting !== undefined) return { status: 'waiting', error: waiting };
   const claim = await claimRun(hub, pipeId, options.request, options.part);
@@ -213,6 +215,7 @@ export async function runPipe(hub: Hub, pipeId: string, options: RunOptions): Pr
     (isCaughtUp): Ending => ({ status: 'succeeded', isCaughtUp }),
     (error: unknown) => endingOf(error, heartbeat.signal),
   );
+  if (ending.errorCode === new DiskFull().code) noteFullDisk(hub);
   await heartbeat.stop();
   const ms = performance.now() - startedAt;
   await finish(hub, claim, ending, counts, ms);

@@ -7,7 +7,7 @@ const anyBody = { '*/*': bytes };
 export const hubOperations: Operations = {
   'GET /': { summary: "The hub's id, version and mode.", gives: is.Status },
   'GET /health': {
-    summary: 'Whether Postgres and Redis answer. If not, the status is 503.',
+    summary: 'Whether Postgres and Redis answer, and the disk has room. If not, the status is 503.',
     gives: is.Ok,
     isPublic: true,
   },

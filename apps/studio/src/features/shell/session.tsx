@@ -3,7 +3,7 @@ import { type ReactNode, useEffect, useReducer, useState } from 'react';
 import { type Client, Provider, useClient } from 'urql';
 import { auth } from '../../api/auth';
 import { announceChange, followChanges } from '../../api/changes';
-import { createClient, explain, unreachable } from '../../api/client';
+import { createClient, explain } from '../../api/client';
 import { graphql, type ResultOf } from '../../api/graphql';
 import { HubRights, RightsFields } from '../../api/rights';
 import type { Answer } from '../../api/use-live-query';
@@ -52,8 +52,8 @@ async function checkLogin(): Promise<boolean> {
 async function open(client: Client): Promise<Opening> {
   try {
     if (!(await checkLogin())) return {};
-  } catch {
-    return { error: unreachable };
+  } catch (error) {
+    return { error: (error as Error).message };
   }
   const profile = (await client.query(StandingQuery, {})).data?.profile;
   if (profile?.roles.length === 0) return { waiting: profile };

@@ -14,6 +14,7 @@ import { type Place, settings, usePlaces } from './places';
 import { usePreference } from './preferences';
 import classes from './shell.module.css';
 import { ShortcutList } from './shortcut-list';
+import { useOutage } from './use-outage';
 import { useShortcuts } from './use-shortcuts';
 
 function NavLink({ label, href, icon: Picture, shortcut, also }: Place): ReactNode {
@@ -62,6 +63,7 @@ export function Shell({
   children: ReactNode;
 }): ReactNode {
   const { asPath } = useRouter();
+  const outage = useOutage(isConnected);
   const places = usePlaces();
   const [open, setOpen] = useState<'palette' | 'shortcuts'>();
   const [isNarrow, setIsNarrow] = usePreference('narrow-sidebar');
@@ -106,10 +108,10 @@ export function Shell({
         </div>
       </nav>
       <main className={classes.main} tabIndex={-1}>
-        {!isConnected && (
+        {(outage || !isConnected) && (
           <div className={classes.banner} role="status">
             <Loader size={13} color="var(--on-paste)" />
-            The connection to the hub is lost. Reconnecting… What you see may be out of date.
+            {outage ?? 'The connection to the hub is lost. Reconnecting… What you see may be out of date.'}
           </div>
         )}
         <CrashGuard address={asPath}>{children}</CrashGuard>
