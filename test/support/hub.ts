@@ -60,6 +60,7 @@ export async function startHub({
   privateServers = false,
   env: more = {},
   options = [],
+  dataDir: givenDataDir = undefined,
   program = undefined,
   separate = process.env.TAHINI_TEST_SEPARATE && !privateServers && !program && options.length === 0
     ? {}
@@ -72,7 +73,7 @@ export async function startHub({
     ...(separate && { TAHINI_KEY: randomUUID() }),
     ...more,
   };
-  const dataDir = join(folder.path, '.tahini');
+  const dataDir = givenDataDir ?? join(folder.path, '.tahini');
   const projectArgs = project ? [project] : configs.length > 0 ? [folder.path] : [];
   const services = separate && (await planServices(env, { project: projectArgs[0], ...separate }));
   const begin = () =>

@@ -4,6 +4,7 @@ import { tell } from '@tahini/journal';
 import { messageOf } from '@tahini/problem';
 import type { BackupOptions } from './commands/backup';
 import type { CheckOptions } from './commands/check';
+import type { DoctorOptions } from './commands/doctor';
 import type { TestOptions } from './commands/test';
 import type { ExportOptions } from './commands/export';
 import type { NetworkOptions } from './commands/network';
@@ -173,6 +174,13 @@ tahini
   .action(async (email: string, options: { dataDir: string }) =>
     (await import('./commands/recover')).recover(email, options),
   );
+
+tahini
+  .command('doctor')
+  .description('Check servers, versions, disk, key and migrations, and say what to do. It changes nothing.')
+  .option('--json', 'print the findings as a JSON array')
+  .addOption(dataDir)
+  .action(async (options: DoctorOptions) => (await import('./commands/doctor')).doctor(options));
 
 tahini
   .command('backup')

@@ -3,7 +3,7 @@ import { chmod, mkdir, readdir, stat, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { messageOf, Problem } from '@tahini/problem';
 
-const serversDir = (dataDir: string): string => join(dataDir, 'servers');
+export const serversDir = (dataDir: string): string => join(dataDir, 'servers');
 
 /** Whether private servers have ever run in the folder. */
 export const hasServers = (dataDir: string): boolean => existsSync(serversDir(dataDir));

@@ -9,7 +9,7 @@ import { findOrInstall } from './install';
 import type { ServerKind } from './private-server';
 import { isRoot, type Account, type Program } from './program';
 
-const oldestMajor = 15;
+export const OLDEST_POSTGRES = 15;
 const newestMajor = 18;
 
 /** Postgres refuses root. No system hands out this id, so no other process can look into the server's. */
@@ -42,6 +42,9 @@ const settings = {
 /** For data that is thrown away, where nothing has to survive a power cut. */
 const scratchSettings = { fsync: 'off', synchronous_commit: 'off', full_page_writes: 'off' };
 
+export const clusterMajor = async (folder: string): Promise<number | undefined> =>
+  existsSync(folder) ? Number(await readFile(join(folder, 'PG_VERSION'), 'utf8')) : undefined;
+
 const postgresKind = (isScratch: boolean): ServerKind => ({
   name: 'Postgres',
   variable: 'DATABASE_URL',
@@ -61,7 +64,7 @@ const postgresKind = (isScratch: boolean): ServerKind => ({
 
   async prepare(folder, lock, say) {
     const account = isRoot() ? await usableServerAccount() : undefined;
-    const major = existsSync(folder) ? Number(await readFile(join(folder, 'PG_VERSION'), 'utf8')) : undefined;
+    const major = await clusterMajor(folder);
     const server = await findOrInstall({ ...postgresProgram(major), account }, say);
     if (major === undefined)
       await createCluster(join(dirname(await realpath(server)), 'initdb'), folder, lock, isScratch);
@@ -99,7 +102,7 @@ const asOpened = (folder: string): string => (process.platform === 'linux' ? '/p
 export function postgresProgram(major: number | undefined): Program {
   const wanted = major ?? newestMajor;
   return {
-    title: major ? `Postgres ${major}, which made this data folder,` : `Postgres ${oldestMajor} or later`,
+    title: major ? `Postgres ${major}, which made this data folder,` : `Postgres ${OLDEST_POSTGRES} or later`,
     commands: ['postgres'],
     folders: [
       '/usr/lib/postgresql/*/bin',
@@ -110,7 +113,7 @@ export function postgresProgram(major: number | undefined): Program {
     ],
     accepts(version) {
       const found = Number(/\(PostgreSQL\) (\d+)/.exec(version)?.[1]);
-      return major ? found === major : found >= oldestMajor;
+      return major ? found === major : found >= OLDEST_POSTGRES;
     },
     packages: {
       conda: `postgresql=${wanted}`,

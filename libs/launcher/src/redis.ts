@@ -5,11 +5,13 @@ import { findOrInstall } from './install';
 import type { ServerKind } from './private-server';
 import type { Program } from './program';
 
-const program: Program = {
-  title: 'Redis 6.2 or later',
+export const OLDEST_REDIS = '6.2';
+
+export const redisProgram: Program = {
+  title: `Redis ${OLDEST_REDIS} or later`,
   commands: ['redis-server'],
   folders: [],
-  accepts: (version) => Number(/v=(\d+\.\d)/.exec(version)?.[1]) >= 6.2,
+  accepts: (version) => Number(/v=(\d+\.\d)/.exec(version)?.[1]) >= Number(OLDEST_REDIS),
   packages: { conda: 'redis-server', apt: 'redis-server', brew: 'redis' },
   otherwise: 'Or set REDIS_URL to use an existing server.',
 };
@@ -38,6 +40,6 @@ export const redis: ServerKind = {
   async prepare(folder, _lock, say) {
     await mkdir(folder, { recursive: true, mode: 0o700 });
     const options = Object.entries(settings).flatMap(([name, value]) => [`--${name}`, value]);
-    return { command: [await findOrInstall(program, say), ...options], cwd: folder };
+    return { command: [await findOrInstall(redisProgram, say), ...options], cwd: folder };
   },
 };

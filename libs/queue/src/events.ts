@@ -1,7 +1,6 @@
 import { EventEmitter } from 'node:events';
 import type { Redis } from 'ioredis';
-import { messageOf, Problem } from '@tahini/problem';
-import { connect, prefixOf, type RedisAddress } from './redis';
+import { connect, prefixOf, type RedisAddress, redisUnreachable } from './redis';
 
 /** What changed in Postgres. The id is a dataset's for `dataset`, a pipe's for `run` and `stop`, else empty. */
 export type Topic = 'config' | 'dataset' | 'run' | 'runset' | 'stop' | 'log' | 'login';
@@ -33,11 +32,7 @@ export class Events {
       return events;
     } catch (error) {
       events.close();
-      throw new Problem('redis-unreachable', {
-        kind: 'unavailable',
-        problem: `Could not connect to Redis: ${messageOf(cause ?? error)}.`,
-        remedy: 'Check that it runs, and that REDIS_URL is right if you set it.',
-      });
+      throw redisUnreachable(cause ?? error);
     }
   }
 

@@ -3,3 +3,4 @@ export type { Topic } from './events';
 export { consumePumpJobs, PumpQueue } from './pump-queue';
 export { consumeStageJobs } from './runset-queue';
 export type { RedisAddress } from './redis';
+export { readRedisFacts } from './server-facts';

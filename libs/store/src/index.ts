@@ -187,3 +187,4 @@ export { migrations } from './migrations';
 export * from './log/slice-members';
 export * from './run-slices';
 export * from './sole-turn';
+export { readServerFacts } from './server-facts';

@@ -6,6 +6,7 @@ import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
 import { messageOf, Problem } from '@tahini/problem';
 import { committing } from './after-commit';
 import { migrations } from './migrations';
+import { compareMigrations, readAppliedMigrations } from './migrations/ledger';
 import { tables } from './tables';
 
 export interface Queryable {
@@ -150,23 +151,19 @@ export class Store implements Queryable {
   }
 
   private async refuseUnfitDatabase(tx: Transaction): Promise<void> {
-    const { rows } = await tx.query<{ encoding: string; isInUse: boolean }>(
-      `select getdatabaseencoding() as encoding, to_regclass('hub') is not null as "isInUse"`,
-    );
-    const { encoding, isInUse } = rows[0]!;
+    const { rows } = await tx.query<{ encoding: string }>('select getdatabaseencoding() as encoding');
+    const { encoding } = rows[0]!;
     if (encoding !== 'UTF8') {
       throw new Problem('database-encoding', {
         problem: `The database's encoding is ${encoding}, which cannot hold every entity.`,
         remedy: 'Give Tahini a database created with ENCODING UTF8.',
       });
     }
-    if (isInUse) await this.refuseNewerDatabase(tx);
+    await this.refuseNewerDatabase(tx);
   }
 
   async refuseNewerDatabase(db: Queryable = this): Promise<void> {
-    const applied = await db.query<{ name: string }>('select name from migrations');
-    const known = new Set(migrations.map((Migration) => new Migration().name));
-    if (applied.rows.some(({ name }) => !known.has(name))) {
+    if (compareMigrations((await readAppliedMigrations(db)) ?? []).unknown.length > 0) {
       throw new Problem('database-newer', {
         problem: 'The database was written by a newer version of Tahini.',
         remedy: 'Upgrade Tahini.',

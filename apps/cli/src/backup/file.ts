@@ -51,7 +51,7 @@ export function readBackup<Result>(
       return work(await reader.manifest(), reader);
     throw new Problem('not-a-backup', {
       at: { file },
-      problem: 'This is not a backup of Tahini, or its start is damaged.',
+      problem: 'This is not a backup of Tahini, or it is damaged.',
       remedy: 'Give a file that "tahini backup" wrote.',
     });
   });

@@ -7,7 +7,7 @@ import { messageOf, Problem } from '@tahini/problem';
 
 const SHORTEST_KEY = 32;
 
-const keyFile = (dataDir: string): string => join(dataDir, 'hub.key');
+export const keyFile = (dataDir: string): string => join(dataDir, 'hub.key');
 const hasCode = (error: unknown, code: string): boolean => (error as NodeJS.ErrnoException).code === code;
 
 /** The variable and the file hold the same text, so a key can move from one to the other. */
