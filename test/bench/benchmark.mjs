@@ -3,6 +3,7 @@ import os from 'node:os';
 import { join } from 'node:path';
 import { chartOf } from './chart.mjs';
 import { PEER_PARTS } from './options.mjs';
+import { backup } from './parts/backup.mjs';
 import { busy } from './parts/busy.mjs';
 import { chain } from './parts/chain.mjs';
 import { connectors } from './parts/connectors.mjs';
@@ -43,6 +44,7 @@ const parts = {
   studio,
   log,
   mappings,
+  backup,
   soak,
   workers,
   slices,

@@ -2,7 +2,7 @@ import { parseArgs } from 'node:util';
 
 const PARTS = ['transform', 'sync', 'merge', 'memory', 'project', 'hub'];
 const HUB_PARTS = ['start', 'rest', 'busy', 'chain', 'pipes', 'preview', 'search'];
-const EXTRA_PARTS = ['connectors', 'studio', 'log', 'mappings', 'slices', 'soak', 'workers'];
+const EXTRA_PARTS = ['backup', 'connectors', 'studio', 'log', 'mappings', 'slices', 'soak', 'workers'];
 export const PEER_PARTS = ['transform', 'sync'];
 const PEERS = ['node', 'duckdb', 'jsonata'];
 const COUNTS = { rows: 500_000, rounds: 3, pipes: 1000, samples: 200, idle: 20, minutes: 20 };

@@ -64,6 +64,8 @@ export async function pipes(bench) {
 
     const times = await repeat(5 * rounds, () => seconds(() => hub.query(QUERY)));
     report.add(`${title}: all in one GraphQL query`, { tahini: median(times) }, { unit: 'ms' });
+    const scrapes = await repeat(rounds, () => seconds(async () => (await hub.send('/metrics')).text()));
+    report.add(`${title}: a scrape of the metrics`, { tahini: median(scrapes) }, { unit: 'ms' });
     const listed = (await hub.query(QUERY)).pipes;
     const having = (field) => listed.filter((each) => each[field]).length;
     report.agree(title, 'the project', { systems: Math.ceil(count / CHAIN), datasets: count, runs: count });

@@ -82,13 +82,14 @@ export async function describeSequences(db: Queryable): Promise<SequenceLayout[]
   return rows;
 }
 
-/** What the schema holds, each as `drop` names it. Indexes, triggers and a table's own sequences go with their table. */
+/** What the schema holds, each as `drop` names it. Tables come before sequences, and take their own with them. */
 export async function listObjects(db: Queryable): Promise<string[]> {
   const { rows } = await db.query<{ object: string }>(
     `select format('%s if exists %I', case relkind when 'S' then 'sequence' when 'v' then 'view' else 'table' end, relname) as object
      from pg_class c where relkind in ('r', 'p', 'S', 'v') and ${IN_SCHEMA}
      union all select format('routine if exists %I(%s)', proname, pg_get_function_identity_arguments(oid))
-     from pg_proc where pronamespace = (select oid from pg_namespace where nspname = current_schema())`,
+     from pg_proc where pronamespace = (select oid from pg_namespace where nspname = current_schema())
+     order by object desc`,
   );
   return rows.map(({ object }) => object);
 }

@@ -18,10 +18,9 @@ export interface RestoreOptions {
   beforeCommit(tx: Transaction, replaced: { hadHub: boolean }): Promise<void>;
 }
 
+/** They are not recorded: the table `migrations` comes with the backup, like any other. */
 async function applyMigrations(runner: QueryRunner, names: readonly string[]): Promise<void> {
-  const executor = new MigrationExecutor(runner.dataSource, runner);
-  const pending = await executor.getPendingMigrations();
-  for (const name of names) await executor.executeMigration(pending.find((each) => each.name === name)!);
+  for (const name of names) await runner.dataSource.migrations.find((each) => each.name === name)!.up(runner);
 }
 
 async function refuseUsedHub(tx: Transaction): Promise<void> {
@@ -49,7 +48,7 @@ async function refuseUsedHub(tx: Transaction): Promise<void> {
 async function dropUnusedHub(runner: QueryRunner, tx: Transaction, applied: string[]): Promise<void> {
   await tx.query('savepoint aside; create schema tahini_aside; set local search_path = tahini_aside');
   await applyMigrations(runner, applied);
-  const objects = await listObjects(tx);
+  const objects = [...(await listObjects(tx)), 'table migrations'];
   await tx.query('rollback to aside; release aside');
   await tx.query(objects.map((object) => `drop ${object} cascade`).join(';'));
 }
