@@ -1,8 +1,9 @@
 import { afterAll, afterEach, beforeAll, expect, test } from '@jest/globals';
 import { eventually, launchChromium, manual, startHub, Studio } from '@tahini/testing';
+import { jobsPlugin, serveJobs } from './nodes/job-server';
 import { serveShops, shopConfigs } from './runsets/shops';
 
-let api, hub, browser, studio, page;
+let api, jobs, hub, browser, studio, page;
 
 beforeAll(async () => {
   api = await serveShops({
@@ -14,7 +15,10 @@ beforeAll(async () => {
   });
   const configs = shopConfigs(api).filter(({ type }) => type !== 'runset' && type !== 'working-set');
   [hub, browser] = await Promise.all([
-    startHub({ configs: configs.map((each) => (each.type === 'pipe' ? { ...each, ...manual } : each)) }),
+    startHub({
+      configs: configs.map((each) => (each.type === 'pipe' ? { ...each, ...manual } : each)),
+      env: { TAHINI_PLUGINS: jobsPlugin },
+    }),
     launchChromium(),
   ]);
   page = await (await browser.newContext({ viewport: { width: 1280, height: 800 } })).newPage();
@@ -27,7 +31,7 @@ afterEach(() => expect(studio.faults.splice(0)).toEqual([]));
 
 afterAll(async () => {
   await browser?.close();
-  for (const each of [hub, api]) await each?.[Symbol.asyncDispose]();
+  for (const each of [hub, api, jobs]) await each?.[Symbol.asyncDispose]();
 });
 
 const list = (name) => page.getByRole('list', { name, exact: true });
@@ -142,4 +146,55 @@ test('a schedule shows its next times, runs with its parameters, and can be disa
   await studio.press('Run');
   await studio.see('1 deleted', card('push'));
   expect(api.pushed()).toEqual(['-reno']);
+});
+
+test("a user adds a plugin's nodes, follows them into the other system, and sees their results", async () => {
+  jobs = await serveJobs();
+  await hub.request('POST', '/api/systems', { _id: 'office', type: 'system:jobs', url: jobs.url });
+  const written = { type: 'jobs.local', id: 'report', config: { does: 'write' } };
+  await hub.request('PUT', '/api/config/nodes', [{ _id: 'nodes', type: 'runset', pushers: [written] }]);
+  await studio.open('/runsets/nodes');
+  await card('Run a job').dragTo(list('Steps of pipelines'), grip);
+  await studio.see('"script" is missing');
+  await studio.fill({ script: 'nightly' });
+  await page.getByText('"script" is missing').waitFor({ state: 'detached' });
+  await studio.audit();
+  await studio.press('Apply');
+
+  jobs.isDown = true;
+  await studio.press('Save');
+  await studio.see('Could not create the project in “office”.');
+  await studio.see('Not yet in step', card('jobs'));
+  await studio.audit();
+  jobs.isDown = false;
+  await studio.press('Try now');
+  await studio.see(/^In step/, card('jobs'));
+  const [opened] = await Promise.all([
+    page.context().waitForEvent('page'),
+    card('jobs').getByText('jobs').dblclick(),
+  ]);
+  await studio.see('The page /pages/p1/t2', opened);
+  await opened.close();
+
+  jobs.job = { lines: ['Halfway there.'], progress: 0.5, askAgainInMs: 50 };
+  await studio.press('Run');
+  await studio.see('Halfway there.', studio.log);
+  await studio.see('50% done');
+  const requests = [];
+  page.on('request', (request) => requests.push(request.url()));
+  jobs.jobs()[0].state = 'succeeded';
+  await studio.see('1180591620717411303424', studio.table('many'));
+  await studio.see('one två');
+  await page.frameLocator('iframe').getByRole('heading', { name: 'A report' }).waitFor();
+  await page.getByRole('img', { name: 'dot' }).scrollIntoViewIfNeeded();
+  await eventually(async () =>
+    expect(await page.getByRole('img', { name: 'dot' }).evaluate((img) => img.naturalWidth)).toBe(40),
+  );
+  await studio.press('Next');
+  await studio.see('51 to 100');
+  await studio.audit();
+  expect(requests.filter((url) => url.includes('script-ran'))).toEqual([]);
+  expect(new Set(studio.faults.splice(0).map((fault) => fault.slice(0, 42)))).toEqual(
+    new Set(["Blocked script execution in 'about:srcdoc'"]),
+  );
 });

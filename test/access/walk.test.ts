@@ -18,7 +18,7 @@ import { fields, routes } from './handlers';
 import { operationWriter, schemaOf } from './operations';
 
 /** All that answers without a login, beside logging in itself. */
-const PUBLIC = ['GET /api/health', 'GET /api/ping', 'GET /*'];
+const PUBLIC = ['GET /api/health', 'GET /api/ping', 'GET /*', 'POST /api/callbacks/:task/:signature'];
 const isLoggingIn = ({ path }) => path.startsWith('/api/auth/');
 
 /** Reads that take more than a viewer has, though their rule alone does not tell. */
@@ -147,7 +147,7 @@ test('every field, subscription and route has a rule', async () => {
   expect(Object.keys(paths).filter((path) => !patterns.some((each) => each.test(`/api${path}`)))).toEqual([]);
 });
 
-test('only health, logging in and the studio are public', () => {
+test('only health, logging in, the studio and signed callbacks are public', () => {
   const open = everything().filter(
     (each) => each.rule?.needs === 'public' && !(each.path && isLoggingIn(each)),
   );

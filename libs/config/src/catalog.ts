@@ -50,6 +50,8 @@ export class Catalog {
   readonly variants: readonly Pipe[];
   readonly systems: ReadonlyMap<string, System>;
   readonly graph: PipeGraph;
+  /** The datasets that nodes keep tables as, each with how many tables that is. */
+  readonly tableDatasets: Map<string, number> = new Map();
   /** The metadata lets no pump start by itself. */
   readonly areSchedulesOff: boolean;
   readonly loadsMicroservicesEagerly: boolean;
@@ -95,10 +97,13 @@ export class Catalog {
         : readPipe(document, { variables, defaults, connectors, mappings });
     };
     const ofRunsets = {
-      runset: byId(ofKind('runset').map((document) => readRunset(document, variables))),
+      runset: byId(ofKind('runset').map((document) => readRunset(document, variables, connectors.nodes))),
       schedule: byId(ofKind('schedule').map((document) => readSchedule(document, variables))),
       'working-set': byId(ofKind('working-set').map((document) => readWorkingSet(document, variables))),
     };
+    for (const { nodes } of ofRunsets.runset.values())
+      for (const id of nodes.flatMap(({ datasets }) => Object.values(datasets)))
+        this.tableDatasets.set(id, (this.tableDatasets.get(id) ?? 0) + 1);
     this.owned = new RunsetPipes(ofRunsets);
     const inRun = new Set(contents.run?.pipeIds);
     const given = (id: string): Variables =>
@@ -160,7 +165,10 @@ export class Catalog {
     if (kind === 'mapping')
       return [...this.get(kind, id).findings, ...checkSurroundings(this, this.get(kind, id))];
     if (kind !== 'pipe') return this.get(kind, id).findings;
-    return [...this.pipe(id).findings, ...checkReferences(this.pipe(id), this.systems, this.graph)];
+    return [
+      ...this.pipe(id).findings,
+      ...checkReferences(this.pipe(id), this.systems, this.graph, this.tableDatasets),
+    ];
   }
 
   canRun(pipe: Pipe): boolean {
@@ -171,7 +179,7 @@ export class Catalog {
   obstacleOf(pipe: Pipe): Problem | undefined {
     if (this.canRun(pipe)) return undefined;
     const ofSystem = pipe.systemIds.flatMap((id) => this.systems.get(id)?.findings ?? []);
-    const own = [...pipe.findings, ...checkReferences(pipe, this.systems, this.graph)];
+    const own = [...pipe.findings, ...checkReferences(pipe, this.systems, this.graph, this.tableDatasets)];
     return asProblem((pipe.plan ? [...ofSystem, ...own] : own).find(isObstacle)!);
   }
 

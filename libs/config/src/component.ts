@@ -43,7 +43,11 @@ export function reportUnknownType(section: Section, role: Role, known: readonly 
 const namedSystem = z.string().describe('Give the id of a system.');
 
 /** An option with a fixed set of keys would drop any other silently. `unsupported` names those as "outer.inner". */
-function reportInnerKeys(section: Section, schema: unknown, unsupported: readonly string[] = []): void {
+export function reportInnerKeys(
+  section: Section,
+  schema: unknown,
+  unsupported: readonly string[] = [],
+): void {
   if (section.isAbsent || typeof section.plain !== 'object' || !(schema instanceof z.ZodType)) return;
   for (const key of Object.keys(section.plain!)) {
     let inner: unknown =

@@ -6,8 +6,11 @@ import { componentsOf, type Pipe } from './pipe';
 import type { PipeGraph } from './pipe-graph';
 import type { System } from './system';
 
-function checkSystem(
-  { definition, systemId }: Component,
+export function checkSystem(
+  {
+    definition,
+    systemId,
+  }: { definition: Pick<Component['definition'], 'type' | 'systems'>; systemId?: string },
   systems: ReadonlyMap<string, System>,
   report: Report,
 ): void {
@@ -28,6 +31,7 @@ export function checkReferences(
   pipe: Pipe,
   systems: ReadonlyMap<string, System>,
   graph: PipeGraph,
+  tableDatasets: ReadonlyMap<string, unknown>,
 ): Finding[] {
   const report = reportOn(pipe.document);
   for (const component of pipe.plan ? componentsOf(pipe.plan) : [])
@@ -35,7 +39,10 @@ export function checkReferences(
 
   for (const id of graph
     .inputsOf(pipe)
-    .filter((each) => graph.writersOf(each).length === 0 && !graph.holdsDeadLetters(each))) {
+    .filter(
+      (each) =>
+        graph.writersOf(each).length === 0 && !graph.holdsDeadLetters(each) && !tableDatasets.has(each),
+    )) {
     const index = pipe.sourceDatasets.indexOf(id);
     const inSource = pipe.sourceType === 'dataset' ? ['dataset'] : ['datasets', index];
     const place = index < 0 ? report.at('transform') : report.at('source', ...inSource);

@@ -13,8 +13,7 @@ export class RunsetPipes {
 
   constructor(private readonly configs: Configs) {
     for (const runset of configs.runset.values())
-      for (const id of new Set(runset.steps.map(({ pipeId }) => pipeId)))
-        this.owners.set(id, [...this.ownersOf(id), runset]);
+      for (const id of new Set(runset.pipeIds)) this.owners.set(id, [...this.ownersOf(id), runset]);
   }
 
   ownersOf(pipeId: string): readonly Runset[] {
@@ -32,7 +31,7 @@ export class RunsetPipes {
     const { runset: runsets, schedule: schedules, 'working-set': workingSets } = this.configs;
     const variants = new Map<string, Pipe>();
     for (const runset of runsets.values()) {
-      const owned = runset.steps.flatMap(({ pipeId }) => pipes.get(pipeId) ?? []);
+      const owned = runset.pipeIds.flatMap((id) => pipes.get(id) ?? []);
       const varying = owned.filter(({ variableNames }) => variableNames.length > 0);
       for (const { values } of occasionsOf(workingSets, schedules.values(), runset)) {
         for (const pipe of varying) {

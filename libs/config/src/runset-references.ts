@@ -3,6 +3,7 @@ import type { Catalog } from './catalog';
 import { reportOn } from './config-document';
 import type { NamedKind } from './config-kinds';
 import type { Finding, Report } from './findings';
+import { checkNodes, checkScheduledNodes } from './node-references';
 import { type Occasion, occasionOf } from './occasions';
 import type { Pipe } from './pipe';
 import type { Runset } from './runset';
@@ -27,10 +28,16 @@ function checkSystemsUsing(catalog: Catalog, values: Variables, report: Report):
   }
 }
 
-function checkParameters(catalog: Catalog, { steps }: Runset, parameters: Variables, report: Report): void {
+function checkParameters(
+  catalog: Catalog,
+  { pipeIds, nodes }: Runset,
+  parameters: Variables,
+  report: Report,
+): void {
   checkSystemsUsing(catalog, parameters, report);
-  if (parameters.size === 0) return;
-  const pipes = steps.flatMap(({ pipeId }) => catalog.pipes.get(pipeId) ?? []);
+  // A node is given them all.
+  if (parameters.size === 0 || nodes.some(({ nodeType }) => nodeType)) return;
+  const pipes = pipeIds.flatMap((id) => catalog.pipes.get(id) ?? []);
   const used = new Set(pipes.flatMap(({ variableNames }) => variableNames));
   for (const name of [...parameters.keys()].filter((each) => !used.has(each))) {
     const problem = `No pipe of the runset has $ENV(${name}).`;
@@ -76,8 +83,9 @@ export function checkRunset(catalog: Catalog, runset: Runset): Finding[] {
   const occasion = occasionOf(catalog.all('working-set'), runset);
   checkExists(catalog, 'working-set', runset.workingSetId, report.at('working_set'));
   checkParameters(catalog, runset, runset.parameters, report.at('parameters'));
-  const later = new Set(runset.steps.map(({ pipeId }) => pipeId));
+  const later = new Set(runset.pipeIds);
   for (const { stage, index, pipeId } of runset.steps) {
+    if (pipeId === undefined) continue;
     const [pipe, place] = [catalog.pipes.get(pipeId), report.at(stage, index)];
     later.delete(pipeId);
     checkExists(catalog, 'pipe', pipeId, place);
@@ -101,6 +109,7 @@ export function checkRunset(catalog: Catalog, runset: Runset): Finding[] {
     checkOrder(catalog, pipe, later, place);
     if (stage !== 'pushers') checkEarlyEffects(catalog, pipe, place);
   }
+  checkNodes(catalog, occasion, report);
   return [...runset.findings, ...report.findings];
 }
 
@@ -112,8 +121,9 @@ export function checkSchedule(catalog: Catalog, schedule: Schedule): Finding[] {
   if (!runset) return [...schedule.findings, ...report.findings];
   checkParameters(catalog, runset, schedule.parameters, report.at('parameters'));
   const occasion = occasionOf(catalog.all('working-set'), runset, { schedule });
-  for (const pipe of runset.steps.flatMap(({ pipeId }) => catalog.pipes.get(pipeId) ?? []))
+  for (const pipe of runset.pipeIds.flatMap((id) => catalog.pipes.get(id) ?? []))
     checkVariant(catalog, pipe, occasion, report.at('runset'));
+  checkScheduledNodes(occasion, report.at('runset'));
   return [...schedule.findings, ...report.findings];
 }
 

@@ -1,6 +1,7 @@
-import { z } from '@tahini/sdk';
+import { type NodeType, z } from '@tahini/sdk';
 import type { ConfigDocument } from './config-document';
 import type { Finding } from './findings';
+import { type FilledNode, fillNode, type NodeStep, readNodeStep } from './node-step';
 import { Section } from './section';
 import { labels } from './system';
 import type { Variables } from './variables';
@@ -15,7 +16,7 @@ const steps = z
   .array(z.union([z.string(), z.looseObject({ type: z.string() })]))
   .max(MAX_STEPS)
   .default([])
-  .describe(`List up to ${MAX_STEPS} ids of pipes.`);
+  .describe(`List up to ${MAX_STEPS} ids of pipes, and nodes of plugins.`);
 
 export const runsetOptions = labels.extend({
   working_set: z.string().optional(),
@@ -25,12 +26,11 @@ export const runsetOptions = labels.extend({
   pushers: steps,
 });
 
-export interface RunsetStep {
+export type RunsetStep = {
   stage: Stage;
   /** Within the stage. */
   index: number;
-  pipeId: string;
-}
+} & ({ pipeId: string; node?: undefined } | { pipeId?: undefined; node: NodeStep });
 
 export interface Runset extends z.output<typeof labels> {
   id: string;
@@ -41,25 +41,41 @@ export interface Runset extends z.output<typeof labels> {
   parameters: Variables;
   /** In the order in which they run. */
   steps: readonly RunsetStep[];
+  pipeIds: readonly string[];
+  nodes: readonly NodeStep[];
+  /** Its nodes, with these values on top of the hub's variables. */
+  nodesWith(values: Variables): FilledNode[];
 }
 
 /** A runset with faults still owns the pipes that it names, so that none of them starts by itself. */
-function stepsOf(section: Section, stage: Stage): RunsetStep[] {
-  return (section.at(stage).items ?? []).flatMap((item, index) => {
+function stepsOf(section: Section, stage: Stage, nodeTypes: readonly NodeType[]): RunsetStep[] {
+  return (section.at(stage).items ?? []).flatMap((item, index): RunsetStep | [] => {
     if (typeof item.plain === 'string') return { stage, index, pipeId: item.plain };
-    const type = item.at('type').plain;
-    if (typeof type === 'string') {
-      const problem = `There is no step of the type "${type}".`;
-      item.report.add('unsupported', 'unsupported-step', problem, 'Give the id of a pipe.');
-    }
-    return [];
+    const node = readNodeStep(item, { stage, index }, nodeTypes);
+    return node ? { stage, index, node } : [];
   });
 }
 
-export function readRunset(document: ConfigDocument, variables: Variables): Runset {
+export function readRunset(
+  document: ConfigDocument,
+  variables: Variables,
+  nodeTypes: readonly NodeType[] = [],
+): Runset {
   const section = Section.of(document, variables);
   section.reportOtherKeys(['_id', ...Object.keys(runsetOptions.shape)]);
   const options = section.read(runsetOptions);
+  const steps = STAGES.flatMap((stage) => stepsOf(section, stage, nodeTypes));
+  const nodes = steps.flatMap(({ node }) => node ?? []);
+
+  function nodesWith(values: Variables): FilledNode[] {
+    if (nodes.length === 0) return [];
+    const filled = Section.of(document, new Map([...variables, ...values]));
+    const items = new Map(STAGES.map((stage) => [stage, filled.at(stage).items]));
+    // Where a whole stage is a variable, a run's values may leave no node in its place.
+    const sectionOf = ({ stage, index }: NodeStep): Section =>
+      items.get(stage)?.[index] ?? section.at(stage).items![index]!;
+    return nodes.map((node) => fillNode(node, sectionOf(node).at('config')));
+  }
   return {
     id: document.id,
     document,
@@ -67,7 +83,10 @@ export function readRunset(document: ConfigDocument, variables: Variables): Runs
     description: options?.description,
     workingSetId: options?.working_set,
     parameters: readValues(section.at('parameters')),
-    steps: STAGES.flatMap((stage) => stepsOf(section, stage)),
+    steps,
+    pipeIds: steps.flatMap(({ pipeId }) => pipeId ?? []),
+    nodes,
+    nodesWith,
     findings: section.report.findings,
   };
 }

@@ -58,6 +58,7 @@ export { type SongConnection, UNKNOWN_TO_SONG } from './song/system';
 export type { KafkaConnection } from './kafka/connection';
 export { Subscription, type TopicMessage } from './kafka/subscription';
 export { plainJson } from './jinja/values';
+export { spreadsheetLine } from './csv/line-writer';
 export { referencePage } from './reference-page';
 
 export const connectors: Connectors = {

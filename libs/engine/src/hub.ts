@@ -1,4 +1,5 @@
 import { Catalog, type ConfigDocument } from '@tahini/config';
+import { Signer } from '@tahini/keys';
 import { Plugins } from '@tahini/plugins';
 import { type Actor, isAdministrator, type Policy, type Rights, UNLIMITED } from '@tahini/policy';
 import { enforceOutbound, type NetworkSettings, OPEN_NETWORK } from '@tahini/network';
@@ -8,6 +9,7 @@ import {
   appendLogEntry,
   ConfigRow,
   type NewLogEntry,
+  type Queryable,
   readPermissionLists,
   readPermissionsVersion,
   type Store,
@@ -19,7 +21,7 @@ import { Vault } from './vault';
 
 /** How other processes hear that Postgres has changed. */
 export interface Announcer {
-  announce(topic: 'config' | 'dataset' | 'run' | 'runset' | 'stop' | 'log', id?: string): void;
+  announce(topic: 'config' | 'dataset' | 'run' | 'runset' | 'node' | 'stop' | 'log', id?: string): void;
 }
 
 export interface HubOptions {
@@ -56,6 +58,7 @@ export interface Configs {
 export class Hub {
   readonly store: Store;
   readonly vault: Vault;
+  readonly signer: Signer;
   readonly plugins: Plugins;
   readonly connectors: Connectors;
   readonly events: Announcer;
@@ -83,6 +86,7 @@ export class Hub {
     this.store = store;
     this.connectors = connectors;
     this.vault = new Vault(store, key);
+    this.signer = new Signer(key);
     this.events = events ?? { announce: () => undefined };
     this.dataDir = dataDir;
     this.plugins = plugins;
@@ -133,9 +137,9 @@ export class Hub {
     });
   }
 
-  async log(entry: NewLogEntry): Promise<void> {
+  async log(entry: NewLogEntry, db: Queryable = this.store): Promise<void> {
     this.onLog?.(entry);
-    await appendLogEntry(this.store, entry);
+    await appendLogEntry(db, entry);
     this.events.announce('log');
   }
 

@@ -1,2 +1,3 @@
 export { deriveKey } from './derive-key';
 export { COMMAND_CALLER_ID, issueToken, verifyToken } from './token';
+export { Signer } from './signer';

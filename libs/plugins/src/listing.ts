@@ -10,6 +10,7 @@ export interface ListedNode {
   configSchema: string;
   systemTypes: readonly string[];
   isLong: boolean;
+  canCopy: boolean;
 }
 
 /** A plugin as the command and the API show it. */
@@ -45,15 +46,18 @@ function ofLoaded({ id, folder, manifest, found, nodes, initFailure }: Plugin): 
     isShipped: found.place.isShipped,
     health: initFailure ? 'NOT_STARTED' : 'WORKING',
     problem: initFailure?.message,
-    nodes: nodes.map(({ manifest: { type, title, description, config }, icon, systems, definition }) => ({
-      type,
-      title,
-      description,
-      icon: iconUrl(icon),
-      configSchema: JSON.stringify(config),
-      systemTypes: systems,
-      isLong: 'submit' in definition,
-    })),
+    nodes: nodes.map(
+      ({ manifest: { type, title, description, config, copy }, icon, systems, definition }) => ({
+        type,
+        title,
+        description,
+        icon: iconUrl(icon),
+        configSchema: JSON.stringify(config),
+        systemTypes: systems,
+        isLong: 'submit' in definition,
+        canCopy: copy,
+      }),
+    ),
     systems: manifest.system ? [`system:${id}`] : [],
     sources,
     transforms,

@@ -72,6 +72,7 @@ export class Plugins {
       sources: all.flatMap(({ sources }) => sources),
       transforms: all.flatMap(({ transforms }) => transforms),
       sinks: all.flatMap(({ sinks }) => sinks),
+      nodes: this.nodes,
       unloadedPlugins: unloaded.map(({ name }) => name),
     });
   }

@@ -22,7 +22,7 @@ export class RunsetQueue {
   }
 
   /** Adds the run's flow unless Redis has it. It does not wait: the scheduler asks again until the run has ended. */
-  wake({ id: runId, attempt }: { id: number; attempt: number }, stages: readonly string[]): void {
+  wake(runId: number, round: string, stages: readonly string[]): void {
     const last = stages.reduce<FlowJob | undefined>(
       (before, stage) => ({
         name: stage,
@@ -31,7 +31,7 @@ export class RunsetQueue {
         children: before && [before],
         // A job that throws lets the flow run out, and the next flow goes on where Postgres says.
         opts: {
-          jobId: `${stage}-${runId}-${attempt}`,
+          jobId: `${stage}-${runId}-${round}`,
           removeOnComplete: true,
           removeOnFail: true,
           removeDependencyOnFailure: true,

@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import type { NodeManifest } from './manifest';
 import type { SinkDefinition } from './sink';
 import type { SourceDefinition } from './source';
 import type { SystemDefinition } from './system';
@@ -33,7 +34,18 @@ export interface Definition<Options extends z.ZodObject> {
   unsupported?: readonly string[];
 }
 
+/** What reading a runset needs to know of a plugin's node. */
+export interface NodeType {
+  plugin: { id: string };
+  manifest: NodeManifest;
+  /** Checks a step's `config`, and fills in its defaults. */
+  config: z.ZodObject;
+  /** The types that a step's `system` may have. Empty if it takes none. */
+  systems: readonly string[];
+}
+
 export interface Connectors {
+  nodes?: readonly NodeType[];
   systems: readonly SystemDefinition[];
   sources: readonly SourceDefinition[];
   transforms: readonly TransformDefinition[];

@@ -25,6 +25,8 @@ const node = z.strictObject({
   copy: z.boolean().default(true),
   /** A schedule may run it. */
   schedule: z.boolean().default(true),
+  /** It may change something outside the hub, so a dry run does not run it. */
+  sideEffects: z.boolean().default(true),
   /** The page of a step's task in the other system, such as `{url}/tasks/{remote.id}`. */
   edit: z.string().optional(),
 });
@@ -47,8 +49,9 @@ export const manifestSchema = z.strictObject({
     .strictObject({
       home: z.string().optional(),
       project: z.string().optional(),
-      /** The studio shows the pages in a frame, and not in a new tab. */
-      embed: z.boolean().default(false),
+      embed: z
+        .literal(false, 'The studio lets no other site into a frame, so pages open in a new tab. Remove it.')
+        .default(false),
     })
     .default({ embed: false }),
   nodes: z.array(node).default([]),

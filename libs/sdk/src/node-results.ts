@@ -17,17 +17,22 @@ export interface ResultWriters {
   image(name: string, type: ImageType, content: Content): Promise<void>;
 }
 
+export interface ResultFile {
+  name: string;
+  mediaType: string;
+  bytes: AsyncIterable<Uint8Array>;
+}
+
 export interface StoredResult {
   name: string;
   kind: ResultKind;
-  mediaType: string;
   /** In bytes. */
   size: number;
   /** Empty unless it is a table. */
   columns: readonly string[];
   rowCount: number;
-  /** A table gives JSON Lines. */
-  bytes(): AsyncIterable<Uint8Array>;
+  /** A table gives CSV that is safe to open in a spreadsheet. */
+  file(): ResultFile;
   /** Gives nothing unless it is a table. */
   rows(): AsyncIterable<Dict>;
 }

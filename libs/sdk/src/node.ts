@@ -41,7 +41,7 @@ export interface LoginContext<Own extends Shapes = Shapes> {
 }
 
 export interface ServiceContext<Own extends Shapes = Shapes> extends LoginContext<Own> {
-  /** Undefined if the plugin has no `security`. */
+  /** Undefined without a system, or if the plugin has no `security`. */
   session: Own['session'];
 }
 
@@ -101,7 +101,7 @@ export interface NodeChange<Config = JsonObject, Own extends Shapes = Shapes> ex
   node: NodeFacts;
   /** Checked against the manifest's schema, with its defaults and variables filled in. */
   config: Config;
-  /** Undefined if the plugin has no `projects`. */
+  /** Undefined without a system, or if the plugin has no `projects`. */
   project: Own['project'];
 }
 

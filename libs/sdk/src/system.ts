@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import type { Definition } from './definition';
+import type { Mail } from './mail';
 
 export interface Table {
   schema?: string;
@@ -42,6 +43,8 @@ export interface Connection {
   columns?(table: Pick<Table, 'schema' | 'name'>, signal: AbortSignal): Promise<Column[]>;
   /** Passes a caller's request on, with the system's credentials. Any status is an answer. */
   proxy?(request: ProxyRequest): Promise<ProxyResponse>;
+  /** Of a `system:smtp`. It throws unless the server has taken the mail for every recipient. */
+  sendMail?(mail: Mail, signal: AbortSignal): Promise<void>;
   close(): Promise<void>;
 }
 

@@ -76,5 +76,6 @@ export async function writeConfigs(
 
 export async function dropSecretsOf(tx: Transaction, systemIds: readonly string[]): Promise<void> {
   await tx.query('delete from secret where system_id = any($1)', [systemIds]);
-  await tx.query('delete from system_memory where system_id = any($1)', [systemIds]);
+  // A plugin's session is kept under its system's id, a slash, and whose it is.
+  await tx.query(`delete from system_memory where split_part(system_id, '/', 1) = any($1)`, [systemIds]);
 }

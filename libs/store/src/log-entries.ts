@@ -13,6 +13,8 @@ export interface NewLogEntry {
   pipeId?: string;
   runId?: number;
   accountId?: string;
+  /** Whoever may not read one of these, as in `dataset/orders` or `system/erp`, does not see it. */
+  quotes?: readonly string[];
 }
 
 /** Postgres text holds neither NUL nor half of a surrogate pair, and a message may quote any data. */
@@ -21,8 +23,8 @@ export const storable = (text: string): string => Buffer.from(text).toString().r
 export async function appendLogEntry(db: Queryable, entry: NewLogEntry): Promise<void> {
   const scope = entry.kind === 'audit' ? currentAuditScope() : undefined;
   await db.query(
-    `insert into log_entry (time, kind, path, message, pipe_id, run_id, account_id, address, change)
-     values (now(), $1, $2, $3, $4, $5, $6, $7, $8)`,
+    `insert into log_entry (time, kind, path, message, pipe_id, run_id, account_id, address, change, quotes)
+     values (now(), $1, $2, $3, $4, $5, $6, $7, $8, $9)`,
     [
       entry.kind,
       entry.path,
@@ -32,12 +34,13 @@ export async function appendLogEntry(db: Queryable, entry: NewLogEntry): Promise
       entry.accountId,
       scope?.address,
       entry.change,
+      entry.quotes,
     ],
   );
   if (scope) scope.hasEntry = true;
   // A journal of troubles alone leaves out the hub's log, which the studio shows.
   if (!isJournaled('info')) return;
-  const { message, ...about } = entry;
+  const { message, quotes, ...about } = entry;
   const fields = { ...about, requestId: currentAuditScope()?.requestId };
   afterCommit(db, () => journal(entry.kind === 'audit' ? 'info' : entry.kind, message, fields));
 }

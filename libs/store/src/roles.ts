@@ -8,6 +8,12 @@ export interface Role {
   isBuiltIn: boolean;
 }
 
+export const ACCOUNT_ROLES =
+  'array(select role_id from account_role where account_id = account.id order by 1)';
+
+/** The roles that count, in a query that has `account`. */
+export const HELD_ROLES = `(case when account.is_verified then ${ACCOUNT_ROLES} else '{}' end)`;
+
 /** The built-in ones first. */
 export async function listRoles(db: Queryable): Promise<Role[]> {
   const { rows } = await db.query<Role>(

@@ -1,8 +1,8 @@
 import 'reflect-metadata';
 import pg from 'pg';
-import { unwatchedSocket } from '@tahini/network';
 import { DataSource, DefaultNamingStrategy } from 'typeorm';
 import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
+import { unwatchedSocket } from '@tahini/network';
 import { messageOf, Problem } from '@tahini/problem';
 import { committing } from './after-commit';
 import { migrations } from './migrations';
@@ -59,7 +59,6 @@ export class Store implements Queryable {
       type: 'postgres',
       driver: pg,
       extra: {
-        stream: unwatchedSocket,
         connectionString: url,
         application_name: name,
         max: connections,
@@ -67,6 +66,7 @@ export class Store implements Queryable {
         keepAlive: true,
         keepAliveInitialDelayMillis: 10_000,
         types,
+        stream: unwatchedSocket,
         onConnect: prepareSession,
       },
       entities: tables,

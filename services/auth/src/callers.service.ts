@@ -1,8 +1,9 @@
 import { Inject, Injectable } from '@nestjs/common';
+import { actorOf, TASK_TOKEN_PREFIX } from '@tahini/engine';
 import { COMMAND_CALLER_ID, verifyToken } from '@tahini/keys';
 import { ROLE } from '@tahini/policy';
 import { Problem } from '@tahini/problem';
-import { Store } from '@tahini/store';
+import { findActsAsOfTask, Store } from '@tahini/store';
 import { type Authenticator, type Caller, HUB_KEY, type Login } from '@tahini/subgraph';
 import { digest } from './credentials';
 import { useLogin } from './logins/logins.repository';
@@ -18,7 +19,11 @@ export class Callers implements Authenticator {
 
   async byToken(jwt: string): Promise<Login> {
     const { id, issuedAt, expiresAt } = await verifyToken(this.hubKey, jwt);
-    const caller = await (id === COMMAND_CALLER_ID ? this.commandCaller(issuedAt) : this.namedCaller(id));
+    const caller = await (id === COMMAND_CALLER_ID
+      ? this.commandCaller(issuedAt)
+      : id.startsWith(TASK_TOKEN_PREFIX)
+        ? this.taskCaller(id)
+        : this.namedCaller(id));
     if (caller) return { caller, expiresAt };
     throw new Problem('token-revoked', { kind: 'unauthenticated', problem: 'The token has been revoked.' });
   }
@@ -40,6 +45,12 @@ export class Callers implements Authenticator {
     return revokedAt && issuedAt <= revokedAt
       ? undefined
       : { id: COMMAND_CALLER_ID, roles: [ROLE.administrator] };
+  }
+
+  /** A plugin's node has it while its task is open. As a named token, it can make no other. */
+  private async taskCaller(tokenId: string): Promise<Caller | undefined> {
+    const actsAs = await findActsAsOfTask(this.store, tokenId.slice(TASK_TOKEN_PREFIX.length));
+    return actsAs && { ...(await actorOf(this.store, actsAs)), tokenId };
   }
 
   private async namedCaller(tokenId: string): Promise<Caller | undefined> {

@@ -1,10 +1,13 @@
 import type { Hub } from '@tahini/engine';
 import type { Rights } from '@tahini/policy';
+import { findDatasets } from '@tahini/store';
 
 /** The entries that a caller may read. A line may quote an entity, so it takes the right to read what it is about. */
 export interface LogSight {
   pipeIds: string[];
   systemIds: string[];
+  /** What a node's line may quote, as in `dataset/orders`. */
+  quotable: string[];
   /** With the lines about alerts, which name their recipients. */
   seesAudit: boolean;
   /** The lines about no pipe and no system. */
@@ -15,9 +18,12 @@ export interface LogSight {
 export async function sightOf(hub: Hub, rights: Rights): Promise<LogSight | undefined> {
   if (rights.isAdministrator) return undefined;
   const { pipes, systems } = await hub.catalog();
+  const systemIds = rights.among('read_data', 'system', systems.values()).map(({ id }) => id);
+  const datasets = rights.among('read_data', 'dataset', (await findDatasets(hub.store)).values());
   return {
     pipeIds: rights.among('read_data', 'pipe', pipes.values()).map(({ id }) => id),
-    systemIds: rights.among('read_data', 'system', systems.values()).map(({ id }) => id),
+    systemIds,
+    quotable: [...systemIds.map((id) => `system/${id}`), ...datasets.map(({ id }) => `dataset/${id}`)],
     seesAudit: rights.may('read_audit_log'),
     seesOthers: rights.may('read_data'),
   };

@@ -18,7 +18,8 @@ const inSight = (parameter: string): string => `(${parameter}::jsonb is null or 
   when kind = 'audit' or path like 'alerts/%' then (${parameter}::jsonb -> 'seesAudit')::boolean
   when pipe_id is not null then pipe_id in (select jsonb_array_elements_text(${parameter}::jsonb -> 'pipeIds'))
   when path like 'systems/%' then (${parameter}::jsonb -> 'systemIds') ? split_part(path, '/', 2)
-  else (${parameter}::jsonb -> 'seesOthers')::boolean end)`;
+  else (${parameter}::jsonb -> 'seesOthers')::boolean
+    and (quotes is null or (${parameter}::jsonb -> 'quotable') ?& quotes) end)`;
 const MATCHING = `select ${COLUMNS} from log_entry
   where ($1::text is null or pipe_id = $1) and ($2::bigint is null or run_id = $2)
     and ($3::text[] is null or kind = any($3)) and id > $4 and id < $5 and ${inSight('$7')}

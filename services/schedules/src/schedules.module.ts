@@ -1,4 +1,9 @@
 import { Module } from '@nestjs/common';
+import { CallbackController } from './nodes/callback.controller';
+import { MirrorResolver } from './nodes/mirror.resolver';
+import { ResultController } from './nodes/result.controller';
+import { ResultResolver } from './nodes/result.resolver';
+import { ResultsService } from './nodes/results.service';
 import { RunsetRunResolver, StepResolver } from './runsets/run.resolver';
 import { RunsetResolver } from './runsets/runset.resolver';
 import { RunsetScheduleRepository } from './runsets/schedule.repository';
@@ -11,6 +16,7 @@ import { ScheduleResolver } from './schedule.resolver';
 import { Scheduler } from './scheduler';
 
 @Module({
+  controllers: [CallbackController, ResultController],
   providers: [
     ScheduleRepository,
     Scheduler,
@@ -23,6 +29,9 @@ import { Scheduler } from './scheduler';
     StepResolver,
     RunsetScheduleResolver,
     WorkingSetResolver,
+    MirrorResolver,
+    ResultResolver,
+    ResultsService,
   ],
 })
 export class SchedulesModule {}

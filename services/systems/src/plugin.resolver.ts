@@ -3,11 +3,17 @@ import { Hub } from '@tahini/engine';
 import { listingOf } from '@tahini/plugins';
 import { findLatestErrors } from '@tahini/store';
 import { Rule } from '@tahini/subgraph';
-import { InstalledPlugin, PluginHealth } from './plugin.types';
+import { InstalledPlugin, PluginHealth, PluginNodeSummary } from './plugin.types';
 
 @Resolver()
 export class PluginResolver {
   constructor(private readonly hub: Hub) {}
+
+  @Query(() => [PluginNodeSummary], { description: 'What plugins offer as steps of runsets.' })
+  @Rule('read_config')
+  nodeTypes(): PluginNodeSummary[] {
+    return listingOf(this.hub.plugins).flatMap(({ nodes }) => nodes);
+  }
 
   @Query(() => [InstalledPlugin], { description: 'Those that have loaded, and those that have failed to.' })
   @Rule('administrator')

@@ -23,6 +23,7 @@ export class PluginNodeSummary {
   @Field(() => String, { description: "The JSON Schema of a step's `config`." }) configSchema!: string;
   @Field(() => [String]) systemTypes!: readonly string[];
   @Field(() => Boolean, { description: 'It is submitted, and then polled.' }) isLong!: boolean;
+  @Field(() => Boolean) canCopy!: boolean;
 }
 
 @ObjectType({ registerIn })

@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import type { Stage } from '@tahini/config';
-import { Hub, runPipe, runStage, SHUTDOWN } from '@tahini/engine';
+import { Hub, NodeWorker, runPipe, runStage, SHUTDOWN } from '@tahini/engine';
 import { type Place, Plugins } from '@tahini/plugins';
 import { consumePumpJobs, consumeStageJobs, Events, type RedisAddress } from '@tahini/queue';
 import { LeaseLost, Store } from '@tahini/store';
@@ -60,6 +60,9 @@ export async function startWorker({
     ),
   ];
 
+  const nodes = new NodeWorker(hub, { isServed: true });
+  events.on('node', () => nodes.wake());
+
   const upkeep = startUpkeepTimer(hub);
   const indexer = startSearchIndexer(store, events);
   const topics = startIndexTopics(hub, events, redis);
@@ -69,7 +72,7 @@ export async function startWorker({
 
   return {
     async close() {
-      const upkeepEnded = Promise.all([upkeep.close(), indexer.close(), topics.close(), monitor.close()]);
+      const upkeepEnded = Promise.all([nodes, upkeep, indexer, topics, monitor].map((each) => each.close()));
       const jobsReturned = Promise.all(consumers.map((consumer) => consumer.close()));
       closing.abort(SHUTDOWN);
       for (const controller of running.keys()) controller.abort(SHUTDOWN);

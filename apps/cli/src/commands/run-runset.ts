@@ -2,8 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import {
   cancelRunsetRun,
   describeCounts,
+  describeDuration,
   getRunsetRun,
   type Hub,
+  NodeWorker,
   resumeRunsetRun,
   runStages,
   startQueuedRunsets,
@@ -12,7 +14,15 @@ import {
 } from '@tahini/engine';
 import { COMMAND_CALLER_ID } from '@tahini/keys';
 import { Problem } from '@tahini/problem';
-import { findLastRunsetRuns, findRehearsal, findSteps, noCounts, type StepRun } from '@tahini/store';
+import {
+  findLastRunsetRuns,
+  findRehearsal,
+  findResults,
+  findSteps,
+  type NodeStepRun,
+  noCounts,
+  type PipeStepRun,
+} from '@tahini/store';
 import { say } from '../messages';
 import { startProgress } from '../progress';
 import type { RunOptions } from './run';
@@ -37,7 +47,19 @@ async function queue(hub: Hub, runsetId: string, options: RunOptions): Promise<n
   return last.id;
 }
 
-async function report(hub: Hub, step: StepRun): Promise<void> {
+async function reportNode(
+  hub: Hub,
+  { node, task, status, error, startedAt, finishedAt }: NodeStepRun,
+): Promise<void> {
+  if (status === 'waiting') return console.log(`skip ${node.id}: the run ended before it`);
+  if (status !== 'succeeded') return console.log(`FAIL ${node.id}: ${error ?? 'The run was cancelled.'}`);
+  if (!task) return console.log(`dry  ${node.id}: left out`);
+  const names = (await findResults(hub.store, [task.key])).map(({ name }) => JSON.stringify(name));
+  const took = describeDuration(finishedAt!.getTime() - startedAt!.getTime());
+  console.log(`ok   ${node.id}: ${names.length > 0 ? `wrote ${names.join(', ')}` : 'done'} in ${took}`);
+}
+
+async function report(hub: Hub, step: PipeStepRun): Promise<void> {
   const { pipeId, status, startedAt, finishedAt, errorCode } = step;
   const counts = step.counts ?? noCounts();
   const rehearsal = await findRehearsal(hub.store, step);
@@ -67,17 +89,26 @@ export async function runRunset(
 ): Promise<void> {
   const id = await queue(hub, runsetId, options);
   const progress = startProgress();
-  const onProgress = ({ pipeId }: StepRun, counts: Parameters<typeof describeCounts>[0]): void =>
+  const onProgress = ({ pipeId }: PipeStepRun, counts: Parameters<typeof describeCounts>[0]): void =>
     progress.update(`${pipeId}: ${describeCounts(counts)}`);
+  const nodes = new NodeWorker(hub, { isServed: false });
+  let finishing: number | undefined;
   while (!(await getRunsetRun(hub.store, id)).finishedAt && !signal.aborted) {
     const running = await startQueuedRunsets(hub);
     const next = running.find((run) => run.id === id) ?? running[0];
-    if (next && next.id !== id) say(`Finishing run ${next.id} of "${next.runsetId}" first.`);
-    await (next ? runStages(hub, next.id, { signal, onProgress }) : sleep(POLL_MS)).finally(() =>
-      progress.clear(),
-    );
+    if (next && next.id !== id && next.id !== finishing)
+      say(`Finishing run ${next.id} of "${next.runsetId}" first.`);
+    finishing = next?.id;
+    if (next) await runStages(hub, next.id, { signal, onProgress }).finally(() => progress.clear());
+    if (next && (await getRunsetRun(hub.store, next.id)).finishedAt) continue;
+    nodes.wake();
+    await sleep(POLL_MS);
   }
   if (signal.aborted) await cancelRunsetRun(hub, COMMAND_CALLER_ID, id);
-  for (const step of await findSteps(hub.store, [id])) await report(hub, step);
+  // What is to be cancelled or changed in other systems gets one try now, and more when a hub next runs.
+  nodes.wake();
+  await nodes.settle();
+  for (const step of await findSteps(hub.store, [id]))
+    await (step.node ? reportNode(hub, step) : report(hub, step));
   if ((await getRunsetRun(hub.store, id)).status !== 'succeeded') process.exitCode = 1;
 }

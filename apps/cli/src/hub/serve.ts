@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import { Setup } from '@tahini/auth';
 import { serveGateway } from '@tahini/gateway';
+import { noteServedUrl } from '@tahini/store';
 import type { Resources } from '@tahini/subgraph';
 import { subgraphs } from './subgraphs';
 
@@ -36,6 +37,7 @@ export async function serveHub(options: Resources & { host: string; port: number
   const close = (): Promise<void> => application.close();
   try {
     // After the port is ours, so that a second start by mistake leaves the running hub's link alone.
+    await noteServedUrl(resources.store, url);
     return { url, setupLink: await application.get(Setup).newLink(url), close };
   } catch (error) {
     await close();

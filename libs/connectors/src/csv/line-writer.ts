@@ -57,3 +57,16 @@ export function lineWriter(dialect: Dialect, fit: (text: string) => string): (ro
   const emptyRow = quoting === 'none' ? '' : quotechar + quotechar;
   return (row) => (row.map(cell).join(delimiter) || emptyRow) + lineterminator;
 }
+
+/** As spreadsheets read it, with no cell that one would run. */
+export const spreadsheetLine = lineWriter(
+  {
+    quoting: 'minimal',
+    delimiter: ',',
+    doublequote: true,
+    lineterminator: '\r\n',
+    quotechar: '"',
+    escape_formulas: true,
+  },
+  (text) => text,
+);

@@ -1,5 +1,12 @@
 import { Readable } from 'node:stream';
-import { type Connection, messageOf, Problem, underOutboundRules, untilAborted } from '@tahini/sdk';
+import {
+  type Connection,
+  type Mail,
+  messageOf,
+  Problem,
+  underOutboundRules,
+  untilAborted,
+} from '@tahini/sdk';
 import type SMTPConnection from 'nodemailer/lib/smtp-connection';
 import type { SMTPConnectionSendInfo } from 'nodemailer/lib/smtp-connection';
 import type { Ledger } from '../messages/ledger';
@@ -63,6 +70,16 @@ export class SmtpConnection implements Connection {
       const isAboutAll = (error as SmtpError).command === 'RCPT TO';
       throw this.problemOf(error, isAboutAll ? `The server did not take ${to.join(', ')}. ` : '');
     }
+  }
+
+  async sendMail(mail: Mail, signal: AbortSignal): Promise<void> {
+    const letter = (await import('./letter')).letterOf(mail, this);
+    if (!(await this.ledger.take()))
+      throw new Problem('hourly-limit', {
+        problem: 'The mail was not sent, since it is over the system\'s "max_per_hour".',
+      });
+    const { problem } = await letter.send(letter.groups.flat(), signal);
+    if (problem) throw problem;
   }
 
   close(): Promise<void> {

@@ -1,5 +1,5 @@
 import type { Entity } from '@tahini/entity';
-import { Problem } from '@tahini/sdk';
+import { type Mail, Problem } from '@tahini/sdk';
 import { compile } from 'html-to-text';
 import MailComposer from 'nodemailer/lib/mail-composer';
 import { textOfPieces } from '../jinja/compile';
@@ -15,9 +15,9 @@ const textOfHtml = compile({ wordwrap: false, limits: { maxDepth: 200 } });
 const hasTags = ({ kind, text }: Piece): boolean =>
   kind === 'text' && /<\/[a-z]|<(br|hr|p|img|html|body)[\s/>]/i.test(text);
 
-function senderOf({ mail_from }: MailConfig): { name: string; address: string } {
+function senderOf(text: string, option: string): { name: string; address: string } {
   try {
-    const [sender, ...more] = addressesIn(mail_from);
+    const [sender, ...more] = addressesIn(text);
     if (sender && more.length === 0) return sender;
   } catch {
     // The same fault as none or several.
@@ -25,12 +25,43 @@ function senderOf({ mail_from }: MailConfig): { name: string; address: string } 
   // It is no entity's fault.
   throw new Problem('invalid-sender', {
     kind: 'unavailable',
-    problem: '"mail_from" is not one mail address.',
+    problem: `"${option}" is not one mail address.`,
   });
 }
 
+function compose(
+  mail: ConstructorParameters<typeof MailComposer>[0] & { subject: string },
+  server: SmtpConnection,
+): Letter {
+  const subject = mail.subject.replace(/[\p{Cc}\u2028\u2029]+/gu, ' ').trim();
+  const composed = new MailComposer({ ...mail, subject }).compile();
+  // The composer's addresses have their domains in the ASCII form that servers need.
+  const envelope = composed.getEnvelope() as { from: string; to: string[] };
+  return {
+    groups: [envelope.to],
+    send: async (recipients, signal) =>
+      server.send(envelope.from, recipients, await composed.build(), signal),
+  };
+}
+
+export function letterOf(
+  { from, to, subject, text, html, attachments = [] }: Mail,
+  server: SmtpConnection,
+): Letter {
+  const files = attachments.map(({ name, mediaType, content, contentId }) => ({
+    filename: name,
+    contentType: mediaType,
+    content: Buffer.from(content),
+    cid: contentId,
+  }));
+  return compose(
+    { from: senderOf(from, 'from'), to: to.flatMap(addressesIn), subject, text, html, attachments: files },
+    server,
+  );
+}
+
 export function letterWriter(config: MailConfig, server: SmtpConnection): (entity: Entity) => Letter {
-  const [fields, from] = [new Fields(config), senderOf(config)];
+  const [fields, from] = [new Fields(config), senderOf(config.mail_from, 'mail_from')];
   const onUnknown = config.unhandled_template_variable_replacement;
 
   const piecesOf = (template: Template, entity: Entity): Piece[] =>
@@ -52,19 +83,6 @@ export function letterWriter(config: MailConfig, server: SmtpConnection): (entit
   return (entity) => {
     const to = fields.recipients(entity, addressesIn);
     const subject = textOfPieces(piecesOf(fields.template('subject_template', entity), entity));
-    const mail = {
-      from,
-      to,
-      subject: subject.replace(/[\p{Cc}\u2028\u2029]+/gu, ' ').trim(),
-      ...bodyOf(entity),
-    };
-    const composed = new MailComposer(mail).compile();
-    // The composer's addresses have their domains in the ASCII form that servers need.
-    const envelope = composed.getEnvelope() as { from: string; to: string[] };
-    return {
-      groups: [envelope.to],
-      send: async (recipients, signal) =>
-        server.send(envelope.from, recipients, await composed.build(), signal),
-    };
+    return compose({ from, to, subject, ...bodyOf(entity) }, server);
   };
 }

@@ -1,8 +1,1 @@
-import { encode, Scalar, type Value } from '@tahini/entity';
-
-/** A value in a format that has only text: without its transit tag, or as JSON if it is a list or a dict. */
-export function plainText(value: Value | undefined): string {
-  if (typeof value === 'string') return value;
-  if (value === undefined || value === null) return '';
-  return value instanceof Scalar ? value.text : encode(value);
-}
+export { plainText } from '@tahini/entity';

@@ -20,6 +20,7 @@ import {
   writeConfigs,
 } from '@tahini/store';
 import type { Hub } from '../hub';
+import { queueMirroring } from '../nodes/mirror-plan';
 import { authorizeChange, resourceOfConfig } from '../permissions/authorize-change';
 
 export interface ConfigChange extends Partial<Omit<ConfigWrites, 'saved' | 'moved'>> {
@@ -35,6 +36,7 @@ type ConfigKey = Pick<ConfigDocument, 'kind' | 'id'>;
 
 const idsOf = (kind: string, keys: readonly ConfigKey[]): string[] =>
   keys.filter((key) => key.kind === kind).map(({ id }) => id);
+const isAboutNodes = ({ kind }: ConfigKey): boolean => ['runset', 'working-set', 'system'].includes(kind);
 const isError = ({ severity }: Finding): boolean => severity === 'error';
 
 export function catalogAfter(
@@ -47,6 +49,14 @@ export function catalogAfter(
     documents: [...catalog.contents.documents.filter((document) => !gone.has(keyOf(document))), ...saved],
     variables: new Map([...merged].filter((entry): entry is [string, string] => entry[1] !== undefined)),
   });
+}
+
+/** Only what nodes depend on is read, and nothing in a hub that has no runset. */
+function runsetsAfter(catalog: Catalog, change: ConfigChange): Catalog | undefined {
+  const saved = change.saved?.filter(isAboutNodes) ?? [];
+  if (catalog.all('runset').size === 0 && idsOf('runset', saved).length === 0) return undefined;
+  const before = catalog.with({ documents: catalog.contents.documents.filter(isAboutNodes) });
+  return catalogAfter(before, { ...change, saved });
 }
 
 /** A change may not bring an error, neither in what it saves nor in a config that depends on that. */
@@ -125,6 +135,7 @@ export async function changeConfigs(
       if (!rights.isAdministrator) await authorizeChange(hub, rights, asked, catalog, after);
       if (!change.acceptsErrors) refuseErrors(catalog, after, change);
     }
+    const runsets = runsetsAfter(catalog, change);
     const isWritten = await hub.store.transaction(async (tx) => {
       if (!(await writeConfigs(tx, version, writes, accountId))) return false;
       await addPumps(tx, idsOf('pipe', writes.saved), change.disablesNewPumps);
@@ -134,6 +145,7 @@ export async function changeConfigs(
         tx,
         writes.removed.map(resourceOfConfig).filter((each) => each !== HUB),
       );
+      if (runsets) await queueMirroring(tx, hub, runsets, accountId);
       for (const entry of auditOf(catalog, writes))
         await appendLogEntry(tx, { ...entry, kind: 'audit', accountId });
       return true;

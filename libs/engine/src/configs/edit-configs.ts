@@ -120,7 +120,11 @@ export function deleteConfig(
 
 function userOf(catalog: Catalog, kind: NamedKind, id: string): { document: ConfigDocument } | undefined {
   const [runsets, schedules] = [[...catalog.all('runset').values()], [...catalog.all('schedule').values()]];
-  if (kind === 'system') return catalog.graph.usersOf(id)[0];
+  if (kind === 'system')
+    return (
+      catalog.graph.usersOf(id)[0] ??
+      runsets.find(({ nodes }) => nodes.some(({ systemId }) => systemId === id))
+    );
   if (kind === 'pipe') return catalog.ownersOf(id)[0];
   if (kind === 'runset') return schedules.find(({ runsetId }) => runsetId === id);
   return kind === 'working-set'

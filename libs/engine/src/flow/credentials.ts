@@ -30,9 +30,14 @@ export class Credentials {
       microserviceAt: (url) => this.microserviceAt(url, catalog, log),
       secret,
       memory: this.hub.vault.memoryOf(id),
-      hide: (secret) => void this.mask.add(secret),
+      hide: (secret) => this.keepSecret(secret),
       log,
     });
+  }
+
+  /** For a credential that did not come from the vault. */
+  keepSecret(secret: string): void {
+    this.mask.add(secret);
   }
 
   logTo(entry: Omit<NewLogEntry, 'kind' | 'message'>): SystemContext['log'] {

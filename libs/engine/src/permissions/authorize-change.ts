@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Catalog, keyOf, type Variables } from '@tahini/config';
-import { type Actor, HUB, onPipe, type Resource, type Rights } from '@tahini/policy';
+import { type Actor, HUB, onDataset, onPipe, onSystem, type Resource, type Rights } from '@tahini/policy';
 import type { ConfigWrites } from '@tahini/store';
 import type { Hub } from '../hub';
-import { bindingsOf, catalogUnder } from './bindings';
+import { requireRunning } from '../nodes/acting';
+import { type Binding, bindingsOf, catalogUnder } from './bindings';
 import { ConfigReview, isSame } from './config-review';
 
 /** Pipes and systems have lists of their own. Variables and other configs go by the hub's. */
@@ -17,6 +18,21 @@ function reviewResults(review: ConfigReview, earlier: readonly Catalog[], after:
       const before = earlier.map((catalog) => catalog.all(kind).get(config.id)).find(Boolean);
       if (!isSame(before, config)) review.change(after, before, config);
     }
+  }
+}
+
+/** All of a runset's count, also those that stay as they are: a node can send on what an earlier one has written. */
+export function reviewNodes(rights: Rights, nodes: Required<Binding>['nodes']): void {
+  for (const node of nodes) {
+    const { id, systemId, datasets } = node;
+    requireRunning(rights, node, 'Deciding on');
+    const written = [
+      ...(systemId === undefined ? [] : [onSystem(systemId)]),
+      ...Object.values(datasets).map(onDataset),
+    ];
+    for (const resource of written)
+      for (const permission of ['read_data', 'write_data'] as const)
+        rights.require(permission, resource, `The step "${id}"`);
   }
 }
 
@@ -35,10 +51,11 @@ function reviewBindings(review: ConfigReview, rights: Rights, before: Catalog, a
   const textsOf = ({ contents }: Catalog): Map<string, string> =>
     new Map(contents.documents.map((each) => [keyOf(each), each.text]));
   const [oldTexts, texts] = [textsOf(before), textsOf(after)];
-  for (const [key, { pipeIds }] of [...known, ...bindings]) {
+  for (const [key, { pipeIds, nodes = [] }] of [...known, ...bindings]) {
     if (oldTexts.get(key) === texts.get(key) && isDeepStrictEqual(known.get(key), bindings.get(key)))
       continue;
     for (const id of pipeIds) rights.require('run_pump_operation', onPipe(id), 'Deciding when a pipe runs');
+    reviewNodes(rights, nodes);
   }
 }
 

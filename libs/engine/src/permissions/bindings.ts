@@ -1,8 +1,12 @@
-import { type Catalog, occasionOf, type Schedule, type Variables } from '@tahini/config';
+import { type Catalog, type FilledNode, occasionOf, type Schedule, type Variables } from '@tahini/config';
+
+type BoundNode = Pick<FilledNode, 'id' | 'systemId' | 'config' | 'reads' | 'datasets'>;
 
 /** Pipes as a runset or a schedule runs them. */
 export interface Binding {
   pipeIds: readonly string[];
+  /** With those variables filled in. */
+  nodes?: readonly BoundNode[];
   /** They take the place of the hub's. */
   variables: Variables;
 }
@@ -13,10 +17,11 @@ export function bindingsOf(catalog: Catalog): Map<string, Binding> {
   const bind = (key: string, runsetId = '', schedule?: Schedule): void => {
     const runset = catalog.all('runset').get(runsetId);
     if (!runset) return;
-    bindings.set(key, {
-      pipeIds: runset.steps.map(({ pipeId }) => pipeId),
-      variables: occasionOf(catalog.all('working-set'), runset, { schedule }).values,
-    });
+    const variables = occasionOf(catalog.all('working-set'), runset, { schedule }).values;
+    const nodes = runset
+      .nodesWith(variables)
+      .map(({ id, systemId, config, reads, datasets }) => ({ id, systemId, config, reads, datasets }));
+    bindings.set(key, { pipeIds: runset.pipeIds, nodes, variables });
   };
   for (const id of catalog.all('runset').keys()) bind(`runset/${id}`, id);
   for (const schedule of catalog.all('schedule').values())

@@ -1,4 +1,4 @@
-import type { Catalog, Pipe } from '@tahini/config';
+import { type Catalog, occasionsOf, type Pipe } from '@tahini/config';
 import { type Entry, type Passage, Policy, type Resource } from '@tahini/policy';
 import type { PermissionList } from '@tahini/store';
 
@@ -24,6 +24,15 @@ function passagesOf(catalog: Catalog): Map<string, Passage> {
       reads: [...known.reads, ...reads],
       writes: [...known.writes, ...writes],
     });
+  }
+  for (const runset of catalog.all('runset').values()) {
+    const writes = runset.nodes.flatMap(({ datasets }) => Object.values(datasets));
+    if (writes.length === 0) continue;
+    // A table may hold what any node of its runset has read.
+    const reads = occasionsOf(catalog.all('working-set'), catalog.all('schedule').values(), runset)
+      .flatMap(({ values }) => runset.nodesWith(values))
+      .flatMap((node) => node.reads.map(({ datasetId }) => datasetId));
+    passages.set(`runset/${runset.id}`, { reads, writes });
   }
   return passages;
 }

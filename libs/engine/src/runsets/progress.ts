@@ -8,6 +8,7 @@ import {
   findSteps,
   markUnfinished,
   type NewLogEntry,
+  type PipeStepRun,
   releaseStep,
   type RunsetEnding,
   type RunsetRun,
@@ -48,7 +49,7 @@ export async function endRun(
 }
 
 /** Its dataset may now hold part of a read, which no pusher may send on. */
-export async function noteBrokenOff(tx: Transaction, step: StepRun): Promise<void> {
+export async function noteBrokenOff(tx: Transaction, step: PipeStepRun): Promise<void> {
   // Only a run that has failed by itself has told all that it wrote.
   const isExact = step.pipeRun?.status === 'failed' && !RECOVERABLE.includes(step.pipeRun.errorCode!);
   if (step.status === 'running' && step.stage !== 'pushers' && !(isExact && step.counts?.written === 0))
@@ -64,11 +65,15 @@ export async function failStep(
   errorCode: string,
 ): Promise<void> {
   await endStep(tx, step, { status: 'failed', error, errorCode });
-  await endRun(tx, run, { status: 'failed', error: `The step "${step.pipeId}" failed.`, errorCode });
+  await endRun(tx, run, {
+    status: 'failed',
+    error: `The step "${step.pipeId ?? step.node.id}" failed.`,
+    errorCode,
+  });
 }
 
 /** Takes over how the pipe's run ended. */
-async function settleStep(tx: Transaction, run: RunsetRun, step: StepRun): Promise<void> {
+async function settleStep(tx: Transaction, run: RunsetRun, step: PipeStepRun): Promise<void> {
   const { status, error, errorCode } = step.pipeRun ?? {
     error: 'Its pipe was deleted.',
     errorCode: 'unknown-pipe',
@@ -84,10 +89,10 @@ async function settleStep(tx: Transaction, run: RunsetRun, step: StepRun): Promi
   return failStep(tx, run, step, error!, errorCode!);
 }
 
-export interface Turn {
+export interface Turn<Step = StepRun> {
   run: RunsetRun;
-  /** It is waiting, or its pipe is running. */
-  step: StepRun;
+  /** It is waiting, or its pipe or its node is running. */
+  step: Step;
 }
 
 /**
@@ -102,7 +107,7 @@ export async function advanceRun(hub: Hub, runId: number): Promise<Turn | undefi
       if (run?.status !== 'running') return undefined;
       const step = (await findSteps(tx, [runId])).find(({ status }) => status !== 'succeeded');
       if (!step) await endRun(tx, run, { status: 'succeeded' });
-      else if (step.status === 'running' && step.pipeRun?.status !== 'running')
+      else if (!step.node && step.status === 'running' && step.pipeRun?.status !== 'running')
         await settleStep(tx, run, step);
       else return { run, step };
     }

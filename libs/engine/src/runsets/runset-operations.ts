@@ -19,6 +19,7 @@ import {
   replacePumpState,
   type RunsetRequest,
   type RunsetRun,
+  stopTask,
   type Transaction,
 } from '@tahini/store';
 import type { Hub } from '../hub';
@@ -39,12 +40,14 @@ const ASKED: (keyof RunsetRequest)[] = [
 ];
 
 async function isAsPlanned(db: Queryable, run: RunsetRun, { request, steps }: RunsetPlan): Promise<boolean> {
-  const planned = (await findSteps(db, [run.id])).map(({ stage, pipeId, scope }): PlannedStep => ({
+  const essence = ({ stage, pipeId, scope, node }: PlannedStep): unknown => [
     stage,
     pipeId,
     scope,
-  }));
-  return run.variables === request.variables && isDeepStrictEqual(planned, steps);
+    { ...node, name: undefined },
+  ];
+  const planned = await findSteps(db, [run.id]);
+  return run.variables === request.variables && isDeepStrictEqual(planned.map(essence), steps.map(essence));
 }
 
 /** A run that is queued serves every like request. One that cannot start is recorded as failed. */
@@ -54,7 +57,8 @@ export async function queueRunset(tx: Transaction, plan: RunsetPlan): Promise<Ru
   for (const run of obstacle ? [] : await findOpenRunsetRuns(tx)) {
     const isAlike =
       run.status === 'queued' && run.attempt === 1 && ASKED.every((key) => run[key] === request[key]);
-    if (isAlike && (await isAsPlanned(tx, run, plan))) return run;
+    if (isAlike && isDeepStrictEqual(run.actsAs, request.actsAs) && (await isAsPlanned(tx, run, plan)))
+      return run;
   }
   const run = await addRunsetRun(tx, request, steps);
   if (obstacle)
@@ -86,17 +90,18 @@ export async function cancelRunsetRun(hub: Hub, accountId: string, id: number): 
     const step = (await findSteps(tx, [id])).find(({ status }) => status === 'running');
     const isPumping = step?.pipeRun?.status === 'running';
     if (step) {
-      if (isPumping) await interrupt(tx, accountId, step.pipeId, ['running'], 'Its runset was cancelled.');
-      await noteBrokenOff(tx, step);
+      if (isPumping) await interrupt(tx, accountId, step.pipeId!, ['running'], 'Its runset was cancelled.');
+      await (step.node ? stopTask(tx, step.task!.key) : noteBrokenOff(tx, step));
       await endStep(tx, step, { status: 'cancelled' });
     }
     await endRun(tx, run, { status: 'cancelled' }, accountId);
-    return isPumping ? step.pipeId : undefined;
+    return isPumping ? step.pipeId! : undefined;
   });
   if (stopped !== undefined) {
     hub.events.announce('stop', stopped);
     announceRun(hub, stopped);
   }
+  hub.events.announce('node');
   announceRunset(hub);
 }
 
@@ -106,6 +111,7 @@ export async function resumeRunsetRun(
   accountId: string,
   id: number,
   confirmsDeletes = false,
+  roles?: readonly string[],
 ): Promise<void> {
   const catalog = await hub.catalog();
   await changeRunsetRuns(hub.store, async (tx) => {
@@ -116,7 +122,7 @@ export async function resumeRunsetRun(
         problem: `Run ${id} ${run.status === 'succeeded' ? 'has' : 'is'} ${run.status}, so there is nothing to resume.`,
       });
     }
-    const plan = planRunset(catalog, { ...run, startedBy: accountId, confirmsDeletes });
+    const plan = planRunset(catalog, { ...run, startedBy: accountId, confirmsDeletes, roles });
     if (plan.obstacle) throw plan.obstacle;
     if (!(await isAsPlanned(tx, run, plan))) {
       throw new Problem('runset-changed', {

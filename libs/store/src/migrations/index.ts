@@ -4,6 +4,7 @@ import { CreateMonitoring } from './create-monitoring';
 import { CreateAccounts } from './create-accounts';
 import { CreateConfigHistory } from './create-config-history';
 import { CreateHub } from './create-hub';
+import { CreateNodes } from './create-nodes';
 import { CreateRoles } from './create-roles';
 import { CreateRunTotals } from './create-run-totals';
 import { CreateRunsets } from './create-runsets';
@@ -34,4 +35,5 @@ export const migrations = [
   CreateMonitoring,
   AddRunSlices,
   CreateRunTotals,
+  CreateNodes,
 ];

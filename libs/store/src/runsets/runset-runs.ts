@@ -1,4 +1,5 @@
 import { storable } from '../log-entries';
+import type { ActsAs } from '../nodes';
 import type { RunCounts } from '../runs';
 import type { Queryable, Store, Transaction } from '../store';
 
@@ -19,6 +20,8 @@ export interface RunsetRequest {
   confirmsDeletes: boolean;
   trigger: 'manual' | 'schedule';
   startedBy: string | null;
+  /** Null if it has no nodes. */
+  actsAs: ActsAs | null;
 }
 
 export interface RunsetRun extends RunsetRequest {
@@ -39,13 +42,22 @@ export interface RunsetEnding {
   errorCode?: string | null;
 }
 
-export interface PlannedStep {
-  stage: 'pickers' | 'pipelines' | 'pushers';
-  pipeId: string;
-  scope: string;
+export interface PlannedNode {
+  id: string;
+  type: string;
+  name: string;
+  systemId: string | null;
 }
 
-export interface StepRun extends PlannedStep {
+export type PlannedStep = { stage: 'pickers' | 'pipelines' | 'pushers'; scope: string } & (
+  { pipeId: string; node: null } | { pipeId: null; node: PlannedNode }
+);
+
+export type StepRun = PlannedStep & StepState;
+export type PipeStepRun = Extract<StepRun, { node: null }>;
+export type NodeStepRun = Exclude<StepRun, PipeStepRun>;
+
+interface StepState {
   runId: number;
   position: number;
   status: 'waiting' | 'running' | RunsetEnding['status'];
@@ -58,11 +70,13 @@ export interface StepRun extends PlannedStep {
   errorCode: string | null;
   /** Of a running step: its pipe's run. Null if that is gone. */
   pipeRun: { status: string; error: string | null; errorCode: string | null } | null;
+  /** Of a node's step that has begun. */
+  task: { key: string; progress: number | null; trouble: string | null; quotes: string[] } | null;
 }
 
 const RUN = `id, runset_id as "runsetId", schedule_id as "scheduleId", working_set_id as "workingSetId", variables, writes,
   reads, is_dry as "isDry", confirms_deletes as "confirmsDeletes", status, attempt, trigger, started_by as "startedBy",
-  requested_at as "requestedAt", started_at as "startedAt", finished_at as "finishedAt", error, error_code as "errorCode"`;
+  acts_as as "actsAs",  requested_at as "requestedAt", started_at as "startedAt", finished_at as "finishedAt", error, error_code as "errorCode"`;
 
 const REQUESTED = [
   'runsetId',
@@ -75,6 +89,7 @@ const REQUESTED = [
   'confirmsDeletes',
   'trigger',
   'startedBy',
+  'actsAs',
 ] as const;
 
 const COUNTS = `json_build_object('read', entities_read, 'written', entities_written, 'deleted', entities_deleted,
@@ -129,13 +144,16 @@ export async function addRunsetRun(
 ): Promise<RunsetRun> {
   const { rows } = await tx.query<RunsetRun>(
     `insert into runset_run (runset_id, schedule_id, working_set_id, variables, writes, reads, is_dry, confirms_deletes,
-       trigger, started_by) values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) returning ${RUN}`,
+       trigger, started_by, acts_as) values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) returning ${RUN}`,
     REQUESTED.map((key) => request[key]),
   );
   await tx.query(
-    `insert into runset_step (run_id, stage, pipe_id, scope, position)
-     select $1, * from unnest($2::text[], $3::text[], $4::text[]) with ordinality`,
-    [rows[0]!.id, ...(['stage', 'pipeId', 'scope'] as const).map((key) => steps.map((step) => step[key]))],
+    `insert into runset_step (run_id, stage, pipe_id, scope, node, position)
+     select $1, * from unnest($2::text[], $3::text[], $4::text[], $5::json[]) with ordinality`,
+    [
+      rows[0]!.id,
+      ...(['stage', 'pipeId', 'scope', 'node'] as const).map((key) => steps.map((step) => step[key])),
+    ],
   );
   return rows[0]!;
 }
@@ -162,16 +180,21 @@ export async function endRunsetRun(
 export async function reopenRunsetRun(
   tx: Transaction,
   id: number,
-  { writes, reads, confirmsDeletes, startedBy }: RunsetRequest,
+  { writes, reads, confirmsDeletes, startedBy, actsAs }: RunsetRequest,
 ): Promise<void> {
   await tx.query(
     `update runset_run set status = 'queued', attempt = attempt + 1, finished_at = null, error = null, error_code = null,
-       writes = $2, reads = $3, confirms_deletes = $4, started_by = $5 where id = $1`,
-    [id, writes, reads, confirmsDeletes, startedBy],
+       writes = $2, reads = $3, confirms_deletes = $4, started_by = $5, acts_as = $6 where id = $1`,
+    [id, writes, reads, confirmsDeletes, startedBy, actsAs],
+  );
+  await tx.query(
+    `delete from node_result where task_key in (select task_key from runset_step where run_id = $1 and status <> 'succeeded')`,
+    [id],
   );
   await tx.query(
     `update runset_step set status = 'waiting', interruptions = 0, pipe_run_id = null, started_at = null, finished_at = null,
-       counts = null, error = null, error_code = null, rehearsal = null where run_id = $1 and status <> 'succeeded'`,
+       counts = null, error = null, error_code = null, rehearsal = null, task_key = null
+     where run_id = $1 and status <> 'succeeded'`,
     [id],
   );
 }
@@ -183,7 +206,9 @@ export async function findSteps(db: Queryable, runIds: readonly number[]): Promi
        interruptions, step.started_at as "startedAt", step.finished_at as "finishedAt", step.error,
        step.error_code as "errorCode", case when run.id is null then counts else ${COUNTS} end as counts,
        case when run.id is not null then json_build_object('status', run.status, 'error', run.error, 'errorCode', run.error_code)
-         end as "pipeRun"
+         end as "pipeRun", node,
+       (select json_build_object('key', key, 'progress', progress, 'trouble', trouble, 'quotes', quotes)
+         from node_task where key = task_key) as task
      from runset_step step left join run on run.id = pipe_run_id and step.status = 'running'
      where run_id = any($1) order by run_id, position`,
     [runIds],
@@ -252,10 +277,14 @@ export async function findRehearsal(db: Queryable, { runId, position }: StepKey)
   return rows[0]?.rehearsal ?? null;
 }
 
-/** Each runset keeps so many, and one that was deleted none. A dry run holds entities, and is kept for a day. */
+/**
+ * Each runset keeps so many, and one that was deleted none. A dry run holds entities, and is kept for a day. One whose
+ * task is yet to be cancelled in another system stays.
+ */
 export async function dropOldRunsetRuns(db: Queryable, kept: number): Promise<void> {
   await db.query(
-    `delete from runset_run where finished_at is not null and id in (
+    `delete from runset_run where finished_at is not null
+       and id not in (select run_id from node_task where due_at is not null) and id in (
        select id from (select id, runset_id, is_dry, finished_at,
          row_number() over (partition by runset_id order by id desc) as place from runset_run) run
        where place > $1 or (is_dry and finished_at < now() - interval '1 day')

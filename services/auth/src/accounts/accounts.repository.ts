@@ -1,4 +1,4 @@
-import type { Queryable, Transaction } from '@tahini/store';
+import { ACCOUNT_ROLES, HELD_ROLES, type Queryable, type Transaction } from '@tahini/store';
 
 /**
  * An account that is not verified has only the credential that it was made with, and none of its roles count.
@@ -19,15 +19,10 @@ export interface StoredAccount {
 
 export type AccountKey = { id: string } | { email: string };
 
-const ROLES = 'array(select role_id from account_role where account_id = account.id order by 1)';
-
-const FIELDS = `id, email, name, ${ROLES} as roles, is_verified as "isVerified", password_hash as "passwordHash",
+const FIELDS = `id, email, name, ${ACCOUNT_ROLES} as roles, is_verified as "isVerified", password_hash as "passwordHash",
   created_at as "createdAt", last_login_at as "lastLoginAt",
   array(select distinct provider.name from provider_identity join login_provider provider on provider.id = provider_id
         where account_id = account.id order by 1) as providers`;
-
-/** The roles that count, in a query that has `account`. */
-export const HELD_ROLES = `(case when account.is_verified then ${ROLES} else '{}' end)`;
 
 export async function listAccounts(db: Queryable, ids?: readonly string[]): Promise<StoredAccount[]> {
   const { rows } = await db.query<StoredAccount>(

@@ -1,5 +1,4 @@
-import type { Queryable, Transaction } from '@tahini/store';
-import { HELD_ROLES } from '../accounts/accounts.repository';
+import { HELD_ROLES, type Queryable, type Transaction } from '@tahini/store';
 import { digest, newToken } from '../credentials';
 
 export const LOGIN_SECONDS = 14 * 24 * 3600;

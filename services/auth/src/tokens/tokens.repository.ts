@@ -1,5 +1,4 @@
-import type { Queryable, Transaction } from '@tahini/store';
-import { HELD_ROLES } from '../accounts/accounts.repository';
+import { HELD_ROLES, type Queryable, type Transaction } from '@tahini/store';
 
 export interface StoredToken {
   id: string;

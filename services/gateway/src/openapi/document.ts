@@ -7,6 +7,7 @@ import { hubOperations } from './hub-operations';
 import { indexOperations } from './index-operations';
 import type { Content, Operation } from './operation';
 import { logOperations } from './log-operations';
+import { nodeOperations } from './node-operations';
 import { roleOperations } from './role-operations';
 import { components, Problem } from './schemas';
 
@@ -88,6 +89,7 @@ export function openApiDocument(version: string): object {
     ...dataOperations,
     ...hubOperations,
     ...logOperations,
+    ...nodeOperations,
     ...roleOperations,
     ...authOperations,
     ...indexOperations,

@@ -1,10 +1,12 @@
-import { Args, ID, Int, Mutation, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
-import { Hub, readValues } from '@tahini/engine';
+import { Args, Float, ID, Int, Mutation, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
+import { Hub, maySee, readValues } from '@tahini/engine';
 import { onPipe, type Rights } from '@tahini/policy';
 import {
   findRehearsal,
+  findResults,
   findRunsetRun,
   findSteps,
+  type NodeResult as StoredResult,
   type RunsetRun as StoredRun,
   type StepRun,
   Store,
@@ -18,6 +20,7 @@ import {
   parseCursor,
   Rule,
 } from '@tahini/subgraph';
+import { NodeResult } from '../nodes/types';
 import { listed, RunsetsService } from './runsets.service';
 import { Account, NamedValue, RunsetRun, RunsetStepRun, Unsent } from './types';
 
@@ -102,20 +105,55 @@ export class RunsetRunResolver {
   }
 }
 
+const isInSight = ({ pipeId, task }: StepRun, rights: Rights): boolean =>
+  pipeId === null ? maySee(rights, task?.quotes ?? []) : rights.may('read_data', onPipe(pipeId));
+
+const shown = (error: string | null, step: StepRun, rights: Rights): string | null =>
+  error === null || isInSight(step, rights) ? error : 'The error may quote data that you cannot read.';
+
 @Resolver(() => RunsetStepRun)
 export class StepResolver {
   constructor(private readonly store: Store) {}
 
   @ResolveField(() => String, { nullable: true })
   @Rule('parent')
-  error(@Parent() { pipeId, error }: StepRun, @CallerRights() rights: Rights): string | null {
-    return error === null || rights.may('read_data', onPipe(pipeId))
-      ? error
-      : 'The error may quote data that you cannot read.';
+  error(@Parent() step: StepRun, @CallerRights() rights: Rights): string | null {
+    return shown(step.error, step, rights);
+  }
+
+  @ResolveField(() => String, {
+    nullable: true,
+    description: "Why a node's system does not answer just now.",
+  })
+  @Rule('parent')
+  trouble(@Parent() step: StepRun, @CallerRights() rights: Rights): string | null {
+    return shown(step.task?.trouble ?? null, step, rights);
+  }
+
+  @ResolveField(() => Float, { nullable: true, description: 'Of a node that tells it, from 0 to 1.' })
+  @Rule('parent')
+  progress(@Parent() { task }: StepRun): number | null {
+    return task?.progress ?? null;
+  }
+
+  @ResolveField(() => [NodeResult], {
+    description: 'Empty for whoever may not read all that the node has read.',
+  })
+  @Rule('parent')
+  async results(
+    @Parent() step: StepRun,
+    @CallerRights() rights: Rights,
+    @Batch() batch: Batch,
+  ): Promise<StoredResult[] | null> {
+    if (!step.task || !isInSight(step, rights)) return [];
+    return batch(step.task.key, async (keys) => {
+      const results = await findResults(this.store, keys);
+      return new Map(keys.map((key) => [key, results.filter(({ taskKey }) => taskKey === key)]));
+    });
   }
 
   @ResolveField(() => Unsent, { nullable: true })
-  @Rule('read_data', { pipe: 'parent.pipeId' })
+  @Rule('read_data', { pipe: 'parent.pipeId', orHub: true })
   async unsent(@Parent() step: StepRun): Promise<Unsent | null> {
     return JSON.parse((await findRehearsal(this.store, step)) ?? 'null') as Unsent | null;
   }

@@ -109,7 +109,9 @@ export class RunsetResolver {
   @Rule('parent')
   async cursors(@Parent() { steps }: Runset, @CallerRights() rights: Rights): Promise<Cursor[]> {
     const { pipes, variants } = await this.hub.catalog();
-    const pipeIds = steps.map(({ pipeId }) => pipeId).filter((id) => rights.may('read_config', onPipe(id)));
+    const pipeIds = steps
+      .flatMap(({ pipeId }) => pipeId ?? [])
+      .filter((id) => rights.may('read_config', onPipe(id)));
     const inUse = new Set([...pipes.values(), ...variants].map(({ id, scope }) => `${id}/${scope}`));
     return (await findScopes(this.hub.store, pipeIds)).map((each) => ({
       ...each,

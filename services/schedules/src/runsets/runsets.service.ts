@@ -15,14 +15,16 @@ import {
   Hub,
   planRunset,
   readValues,
+  requireRunning,
   resumeRunsetRun,
+  reviewNodes,
   type RunsetOrder,
   startRunset,
   type StoredDocument,
   updateConfig,
 } from '@tahini/engine';
-import { onPipe } from '@tahini/policy';
-import { findSteps, type RunsetRun } from '@tahini/store';
+import { HUB, onPipe, onSystem, type Rights } from '@tahini/policy';
+import { findSteps, type PlannedStep, type RunsetRun } from '@tahini/store';
 import type { Caller } from '@tahini/subgraph';
 import type { NamedValue, SavedConfig } from './types';
 
@@ -64,14 +66,14 @@ export class RunsetsService {
   }
 
   async start(caller: Caller, asked: Omit<RunsetOrder, 'trigger'>): Promise<RunsetRun> {
-    const order = { ...asked, trigger: 'manual' as const, startedBy: caller.id };
+    const order = { ...asked, trigger: 'manual' as const, startedBy: caller.id, roles: caller.roles };
     await this.authorizeRun(caller, order);
     return startRunset(this.hub, order);
   }
 
   async resume(caller: Caller, id: number, confirmsDeletes: boolean): Promise<RunsetRun> {
     await this.authorizeRun(caller, await getRunsetRun(this.hub.store, id));
-    await resumeRunsetRun(this.hub, caller.id, id, confirmsDeletes);
+    await resumeRunsetRun(this.hub, caller.id, id, confirmsDeletes, caller.roles);
     return getRunsetRun(this.hub.store, id);
   }
 
@@ -84,20 +86,27 @@ export class RunsetsService {
   /** Values that a saved runset or schedule gives were reviewed when it was saved. Any others are like an edit. */
   private async authorizeRun(caller: Caller, order: RunsetOrder): Promise<void> {
     const catalog = await this.hub.catalog();
-    const { request, steps } = planRunset(catalog, order);
-    await this.authorizePumps(caller, steps);
+    const { request, steps, nodes } = planRunset(catalog, order);
+    const rights = await this.authorizePumps(caller, steps);
+    for (const node of nodes) requireRunning(rights, node);
     if (request.variables === planRunset(catalog, { ...order, workingSetId: null }).request.variables) return;
+    reviewNodes(rights, nodes);
     await authorizeVariables(
       this.hub,
       caller,
       readValues(request.variables),
-      steps.map(({ pipeId }) => pipeId),
+      steps.flatMap(({ pipeId }) => pipeId ?? []),
     );
   }
 
-  private async authorizePumps(caller: Caller, steps: readonly { pipeId: string }[]): Promise<void> {
+  private async authorizePumps(caller: Caller, steps: readonly PlannedStep[]): Promise<Rights> {
     const rights = await this.hub.rightsOf(caller);
     if (steps.length === 0) rights.require('run_pump_operation');
-    for (const { pipeId } of steps) rights.require('run_pump_operation', onPipe(pipeId));
+    for (const { pipeId, node } of steps)
+      rights.require(
+        'run_pump_operation',
+        node ? (node.systemId ? onSystem(node.systemId) : HUB) : onPipe(pipeId),
+      );
+    return rights;
   }
 }

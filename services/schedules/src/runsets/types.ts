@@ -54,10 +54,19 @@ export class WorkingSet extends SavedConfig {
   @Field(() => [NamedValue]) variables!: NamedValue[];
 }
 
-@ObjectType({ registerIn })
+@ObjectType({ registerIn, description: 'A step that a plugin runs.' })
+export class StepNode {
+  @Field(() => ID, { description: 'Unique in its runset.' }) id!: string;
+  @Field(() => String) type!: string;
+  @Field(() => String) name!: string;
+  @Field(() => ID, { nullable: true }) systemId?: string | null;
+}
+
+@ObjectType({ registerIn, description: 'It has a `pipeId` or a `node`.' })
 export class RunsetStep {
   @Field(() => Stages) stage!: Stage;
-  @Field(() => ID) pipeId!: string;
+  @Field(() => ID, { nullable: true }) pipeId?: string | null;
+  @Field(() => StepNode, { nullable: true }) node?: StepNode | null;
 }
 
 @ObjectType({ registerIn })

@@ -11,6 +11,9 @@ import { Fact, Facts, Panel } from '../../design/page';
 import { Loaded, NotFound } from '../../design/states';
 import { Status } from '../../design/status';
 import { lists, routes } from '../../routes';
+import { LogView } from '../logs/log-view';
+import { NodeResult, ResultFields } from '../nodes/node-result';
+import { NodeIcon, useNodeTypes } from '../nodes/node-types';
 import { describeCounts } from '../runs/run-figures';
 import classes from './run-timeline.module.css';
 import { REFRESH_MS, RunFields, RunStatus } from './run-status';
@@ -35,6 +38,16 @@ const TimelineQuery = graphql(
           stage
           pipeId
           pipeRunId
+          node {
+            id
+            type
+            name
+          }
+          progress
+          trouble
+          results {
+            ...NodeResult
+          }
           status
           startedAt
           finishedAt
@@ -49,7 +62,7 @@ const TimelineQuery = graphql(
       }
     }
   `,
-  [RunFields],
+  [ResultFields, RunFields],
 );
 type Run = NonNullable<ResultOf<typeof TimelineQuery>['run']>;
 type Step = Run['steps'][number];
@@ -72,7 +85,8 @@ const Resume = graphql(`
 const msOf = ({ startedAt, finishedAt }: Step, now: number): number =>
   startedAt ? Math.max(0, (finishedAt ? Date.parse(finishedAt) : now) - Date.parse(startedAt)) : 0;
 
-function StepStatus({ step: { status }, isOver }: { step: Step; isOver: boolean }): ReactNode {
+function StepStatus({ step: { status, startedAt }, isOver }: { step: Step; isOver: boolean }): ReactNode {
+  if (status === 'SUCCEEDED' && !startedAt) return <Status of="IDLE">Left out</Status>;
   return status === 'WAITING' ? (
     <Status of="IDLE">{isOver ? 'Not run' : 'Waiting'}</Status>
   ) : (
@@ -80,23 +94,61 @@ function StepStatus({ step: { status }, isOver }: { step: Step; isOver: boolean 
   );
 }
 
+/** The line that tells of its end is written a moment before that. */
+function NodeLog({
+  runsetId,
+  step: { node, startedAt, finishedAt },
+}: {
+  runsetId: string;
+  step: Step;
+}): ReactNode {
+  const until = finishedAt ? new Date(Date.parse(finishedAt) + 1).toISOString() : undefined;
+  return (
+    <div className={classes.log}>
+      <LogView path={`runsets/${runsetId}/${node!.id}`} since={startedAt} until={until} />
+    </div>
+  );
+}
+
 /** The bars lie end to end, so the wait before a run was resumed takes no room. */
 function Steps({ run }: { run: Run }): ReactNode {
   const now = Number(useClockText((time) => (run.finishedAt ? '0' : String(time))));
   const times = run.steps.map((step) => msOf(step, now));
+  const nodeTypes = useNodeTypes();
+  const [logged, setLogged] = useState<Record<number, boolean>>({});
   const sumOf = (some: number[]): number => some.reduce((sum, ms) => sum + ms, 0);
   const share = (ms: number): string => `${(100 * ms) / Math.max(1, sumOf(times))}%`;
   return (
     <ol className={classes.steps} aria-label="Timeline">
       {run.steps.map((step, index) => {
-        const { position, stage, pipeId, pipeRunId, status, startedAt, counts, error } = step;
+        const {
+          position,
+          stage,
+          pipeId,
+          pipeRunId,
+          status,
+          startedAt,
+          counts,
+          error,
+          node,
+          progress,
+          trouble,
+        } = step;
+        const showsLog = !!node && !!startedAt && (logged[position] ?? status === 'RUNNING');
         return (
-          <li key={position} aria-label={pipeId}>
+          <li key={position} aria-label={pipeId ?? node?.name}>
             {stage !== run.steps[index - 1]?.stage && <h3>{stages[stage.toLowerCase() as Stage].title}</h3>}
             <div className={classes.step}>
-              <TextLink href={routes.pipe(pipeId, pipeRunId ? { tab: 'runs', run: pipeRunId } : {})}>
-                {pipeId}
-              </TextLink>
+              {node ? (
+                <span className={classes.node} title={node.type}>
+                  <NodeIcon of={nodeTypes.find(({ type }) => type === node.type)} size={16} />
+                  <span>{node.name}</span>
+                </span>
+              ) : (
+                <TextLink href={routes.pipe(pipeId!, pipeRunId ? { tab: 'runs', run: pipeRunId } : {})}>
+                  {pipeId}
+                </TextLink>
+              )}
               <StepStatus step={step} isOver={!!run.finishedAt} />
               <div className={classes.track}>
                 {startedAt && (
@@ -110,10 +162,39 @@ function Steps({ run }: { run: Run }): ReactNode {
                 )}
               </div>
               <Quiet>{startedAt && formatDuration(times[index]!)}</Quiet>
-              <Quiet>{counts && describeCounts({ startedAt, ...counts })}</Quiet>
+              {node && startedAt ? (
+                <span className={classes.node}>
+                  <Button
+                    size="compact-xs"
+                    variant="default"
+                    aria-label={`Log of ${node.name}`}
+                    aria-expanded={showsLog}
+                    onClick={() => setLogged({ ...logged, [position]: !showsLog })}
+                  >
+                    Log
+                  </Button>
+                  <Quiet>
+                    {status === 'RUNNING' && progress !== null && `${Math.floor(100 * progress)}% done`}
+                  </Quiet>
+                </span>
+              ) : (
+                <Quiet>{counts && describeCounts({ startedAt, ...counts })}</Quiet>
+              )}
             </div>
             {error && <Notice tone="bad">{error}</Notice>}
-            {run.isDry && stage === 'PUSHERS' && status === 'SUCCEEDED' && (
+            {trouble && (
+              <Notice
+                tone="caution"
+                title={status === 'RUNNING' ? 'The hub goes on asking.' : 'Its task is not cancelled yet.'}
+              >
+                {trouble}
+              </Notice>
+            )}
+            {showsLog && <NodeLog runsetId={run.runsetId} step={step} />}
+            {step.results.map((result) => (
+              <NodeResult key={result.id} of={result} />
+            ))}
+            {run.isDry && pipeId !== null && stage === 'PUSHERS' && status === 'SUCCEEDED' && (
               <UnsentEntities runId={run.id} position={position} pipeId={pipeId} />
             )}
           </li>

@@ -4,6 +4,7 @@ import { May } from '../../api/rights';
 import { useAction } from '../../api/use-action';
 import { Notice } from '../../design/notice';
 import { setDraft, settleDraft, useDraft } from '../editor/drafts';
+import { type Change, FailedChanges, MirroredSystems } from '../nodes/mirroring';
 import { ChoiceOption, choicesOf, Remarks, TextOption } from './config-fields';
 import { type Runset, SaveRunset, type WorkingSets } from './runset-query';
 import { StageBoard } from './stage-board';
@@ -12,9 +13,11 @@ import { ValuesField } from './values-field';
 export function RunsetEditor({
   runset,
   workingSets,
+  changes,
 }: {
   runset: Runset;
   workingSets: WorkingSets;
+  changes: Change[];
 }): ReactNode {
   const draft = useDraft();
   // What was just saved, until the hub's answer has caught up with it.
@@ -22,6 +25,7 @@ export function RunsetEditor({
   const [discards, setDiscards] = useState(0);
   const current = saved?.over === runset.revision ? saved.config : runset.config;
   const config = draft?.text ?? current;
+  const mirroring = { ...runset, changes };
   const isOutdated = draft !== undefined && draft.base !== current;
   const save = useAction(SaveRunset, ({ saveRunset }, { text }) => {
     setSaved({ over: runset.revision, config: saveRunset.config });
@@ -43,6 +47,7 @@ export function RunsetEditor({
         </Notice>
       )}
       {!draft && <Remarks of={runset.remarks} />}
+      <FailedChanges of={changes} />
       <Group align="flex-start" gap="md" wrap="nowrap">
         <TextOption
           {...{ config, onEdit }}
@@ -86,7 +91,8 @@ export function RunsetEditor({
           </May>
         </Group>
       </Group>
-      <StageBoard {...{ config, onEdit }} />
+      <MirroredSystems of={mirroring} />
+      <StageBoard {...{ config, mirroring, onEdit }} />
     </>
   );
 }

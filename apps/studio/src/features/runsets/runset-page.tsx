@@ -17,7 +17,7 @@ export function RunsetPage(): ReactNode {
   const { id = '' } = useAddress();
   return (
     <Loaded answer={useLiveQuery(RunsetQuery, { id }, REFRESH_MS)}>
-      {({ runset, workingSets }) =>
+      {({ runset, workingSets, mirrorChanges: changes }) =>
         runset ? (
           <Page
             key={runset.id}
@@ -29,7 +29,7 @@ export function RunsetPage(): ReactNode {
           >
             <TabbedViews
               tabs={[
-                { id: 'steps', label: 'Steps', view: <RunsetEditor {...{ runset, workingSets }} /> },
+                { id: 'steps', label: 'Steps', view: <RunsetEditor {...{ runset, workingSets, changes }} /> },
                 { id: 'runs', label: 'Runs', view: <RunsetRuns id={runset.id} /> },
                 { id: 'schedules', label: 'Schedules', view: <SchedulesPanel runsetId={runset.id} /> },
                 { id: 'cursors', label: 'Cursors', view: <RunsetCursors id={runset.id} /> },

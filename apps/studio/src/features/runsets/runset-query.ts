@@ -1,4 +1,5 @@
 import { graphql, type ResultOf } from '../../api/graphql';
+import { ChangeFields, MirrorFields } from '../nodes/mirroring';
 import { RemarkFields } from './config-fields';
 import { RunFields } from './run-status';
 
@@ -12,6 +13,7 @@ export const RunsetQuery = graphql(
         config
         revision
         workingSetId
+        ...Mirrors
         remarks {
           ...Remark
         }
@@ -19,13 +21,16 @@ export const RunsetQuery = graphql(
           ...RunsetRun
         }
       }
+      mirrorChanges(runsetId: $id) {
+        ...MirrorChange
+      }
       workingSets {
         id
         name
       }
     }
   `,
-  [RemarkFields, RunFields],
+  [ChangeFields, MirrorFields, RemarkFields, RunFields],
 );
 export type Runset = NonNullable<ResultOf<typeof RunsetQuery>['runset']>;
 export type WorkingSets = ResultOf<typeof RunsetQuery>['workingSets'];

@@ -16,6 +16,7 @@ import { Empty, Loaded, NothingMatches } from '../../design/states';
 import { routes } from '../../routes';
 import { useAddress } from '../../use-address';
 import { configText } from '../editor/config-text';
+import { ChangeFields, FailedChanges } from '../nodes/mirroring';
 import { RemarkFields } from './config-fields';
 import { LastRun, REFRESH_MS, RunFields } from './run-status';
 import { SaveRunset } from './runset-query';
@@ -40,13 +41,16 @@ const RunsetsQuery = graphql(
           ...RunsetRun
         }
       }
+      mirrorChanges {
+        ...MirrorChange
+      }
       runsetSchedules {
         runsetId
         nextRunAt
       }
     }
   `,
-  [RemarkFields, RunFields],
+  [ChangeFields, RemarkFields, RunFields],
 );
 type Answer = ResultOf<typeof RunsetsQuery>;
 type Runset = Answer['runsets'][number];
@@ -144,6 +148,7 @@ export function RunsetsPage(): ReactNode {
         </May>
       }
     >
+      <FailedChanges of={answer.data?.mirrorChanges ?? []} namesRunset />
       <TabbedViews
         tabs={[
           {

@@ -1,14 +1,20 @@
-import { ActionIcon, Menu, TextInput } from '@mantine/core';
-import { IconDots, IconGripVertical, IconPlus, IconSearch } from '@tabler/icons-react';
+import { TextInput } from '@mantine/core';
+import { IconAdjustments, IconSearch } from '@tabler/icons-react';
 import { type DragEvent, type ReactNode, useRef, useState } from 'react';
 import { graphql, type ResultOf } from '../../api/graphql';
 import { useLiveQuery } from '../../api/use-live-query';
+import { IconButton } from '../../design/buttons';
 import { countOf } from '../../design/figures';
 import { matches } from '../../design/filters';
 import { IdLink } from '../../design/links';
 import { Columns, Panel } from '../../design/page';
+import { type Mirroring, MirrorStatus } from '../nodes/mirroring';
+import { NodeDialog } from '../nodes/node-dialog';
+import { copyOfStep, newStep, nodeIn } from '../nodes/node-steps';
+import { NodeIcon, type NodeType, useNodeTypes } from '../nodes/node-types';
 import classes from './stage-board.module.css';
 import { type Place, type Stage, stageIds, stages, stepsIn, withStepMoved } from './stages';
+import { type Face, type Moving, StepCard } from './step-card';
 
 const PipesQuery = graphql(`
   query RunsetPipes {
@@ -20,6 +26,13 @@ const PipesQuery = graphql(`
       sourceDatasetIds
       sinkDatasetId
     }
+    systems {
+      id
+      type
+    }
+    datasets {
+      id
+    }
   }
 `);
 type Pipe = ResultOf<typeof PipesQuery>['pipes'][number];
@@ -29,87 +42,25 @@ const mostOffered = 100;
 const routeOf = ({ sourceType, sourceDatasetIds, sinkType, sinkDatasetId }: Pipe): string =>
   `${sourceDatasetIds.join(', ') || (sourceType ?? '?')} → ${sinkDatasetId ?? sinkType ?? '?'}`;
 
-interface Moving {
-  step: string;
-  /** Undefined for a pipe that is not in the runset yet. */
-  from?: Place;
-}
-
-interface CardProps extends Moving {
-  pipe?: Pipe;
-  counts: Record<Stage, number>;
-  /** It has just been moved here by its menu, which takes the keyboard along. */
-  hasFocus: boolean;
-  isDropPlace?: boolean;
-  onDrag: (moving?: Moving) => void;
-  onMove: (moving: Moving, to?: Place) => void;
-}
-
-function Card({ step, from, pipe, counts, hasFocus, isDropPlace, onDrag, onMove }: CardProps): ReactNode {
-  const name = pipe?.id ?? step;
-  const item = (label: string, to: Place | undefined, isPossible = true): ReactNode => (
-    <Menu.Item key={label} disabled={!isPossible} onClick={() => onMove({ step, from }, to)}>
-      {label}
-    </Menu.Item>
-  );
-  return (
-    <li
-      className={classes.card}
-      draggable
-      aria-label={name}
-      data-drop-place={isDropPlace || undefined}
-      onDragStart={({ dataTransfer }) => {
-        dataTransfer.setData('text/plain', name);
-        onDrag({ step, from });
-      }}
-      onDragEnd={() => onDrag()}
-    >
-      <IconGripVertical size={14} aria-hidden />
-      {from && <span className={classes.number}>{from.index + 1}</span>}
-      <div className={classes.text}>
-        {pipe ? <IdLink kind="pipe" id={pipe.id} isMain /> : name}
-        <div title={pipe && routeOf(pipe)}>{pipe && routeOf(pipe)}</div>
-      </div>
-      <Menu>
-        <Menu.Target>
-          <ActionIcon
-            variant="subtle"
-            color="gray"
-            c="dimmed"
-            autoFocus={hasFocus}
-            aria-label={`${from ? 'Move' : 'Add'} ${name}`}
-          >
-            {from ? <IconDots size={16} /> : <IconPlus size={16} />}
-          </ActionIcon>
-        </Menu.Target>
-        <Menu.Dropdown>
-          {from && item('Up', { ...from, index: from.index - 1 }, from.index > 0)}
-          {from && item('Down', { ...from, index: from.index + 2 }, from.index < counts[from.stage] - 1)}
-          {stageIds
-            .filter((stage) => stage !== from?.stage)
-            .map((stage) => item(`To ${stage}`, { stage, index: counts[stage] }))}
-          {from && item('Take out', undefined)}
-        </Menu.Dropdown>
-      </Menu>
-    </li>
-  );
-}
-
 /** How many of the list's cards are above the pointer. */
 const indexAt = ({ currentTarget, clientY }: DragEvent): number =>
   [...currentTarget.querySelectorAll('[draggable=true]')]
     .map((card) => card.getBoundingClientRect())
     .filter(({ top, height }) => top + height / 2 < clientY).length;
 
-/** The pipes that are not in the runset, and its three stages. */
+/** The pipes that are not in the runset, the nodes that plugins offer, and its three stages. */
 export function StageBoard({
   config,
+  mirroring,
   onEdit,
 }: {
   config: string;
+  mirroring: Mirroring;
   onEdit: (config: string) => void;
 }): ReactNode {
-  const pipes = useLiveQuery(PipesQuery, {}).data?.pipes ?? [];
+  const { pipes = [], systems = [], datasets = [] } = useLiveQuery(PipesQuery, {}).data ?? {};
+  const nodeTypes = useNodeTypes();
+  const [edited, setEdited] = useState<Place>();
   const [search, setSearch] = useState('');
   const [target, setTarget] = useState<Place>();
   const [lastMoved, setLastMoved] = useState<string>();
@@ -131,6 +82,7 @@ export function StageBoard({
   function onMove({ step, from }: Moving, to?: Place): void {
     setLastMoved(step);
     onEdit(withStepMoved(config, step, from, to));
+    if (!from && nodeIn(step)) setEdited(to);
   }
   function onDragOver(event: DragEvent, stage?: Stage): void {
     if (!dragged.current) return;
@@ -143,11 +95,59 @@ export function StageBoard({
     if (dragged.current) onMove(dragged.current, stage && { stage, index: indexAt(event) });
     onDrag();
   }
+  const typeOf = (step = ''): NodeType | undefined =>
+    nodeTypes.find(({ type }) => type === nodeIn(step)?.type);
+
+  function faceOf(step: string, from?: Place): Face {
+    const [pipe, node, nodeType] = [byStep.get(step), nodeIn(step), typeOf(step)];
+    if (pipe)
+      return { name: pipe.id, title: <IdLink kind="pipe" id={pipe.id} isMain />, below: routeOf(pipe) };
+    if (!node) return { name: step, title: step };
+    const icon = <NodeIcon of={nodeType} />;
+    if (!from)
+      return {
+        name: nodeType!.title,
+        icon,
+        title: <strong>{nodeType!.title}</strong>,
+        below: nodeType!.description ?? node.type,
+      };
+    const name = node.name ?? node.id;
+    const page = mirroring.pages.find(({ nodeId }) => nodeId === node.id);
+    const open = page && (() => void window.open(page.url, '_blank', 'noopener,noreferrer'));
+    const edit = nodeType && (() => setEdited(from));
+    const hasTask = mirroring.mirrors.some(({ nodeId }) => nodeId === node.id);
+    const copy = (): void =>
+      onMove({ step: copyOfStep(config, step, hasTask) }, { ...from, index: from.index + 1 });
+    return {
+      ...{ name, icon },
+      title: <strong>{name}</strong>,
+      button: edit && <IconButton icon={IconAdjustments} label={`Options of ${name}`} onClick={edit} />,
+      below: [nodeType?.title ?? node.type, node.system].filter(Boolean).join(' · '),
+      status: <MirrorStatus of={mirroring} nodeId={node.id} />,
+      actions: { [`Open in ${page?.title}`]: open, Duplicate: nodeType?.canCopy && copy },
+      onOpen: open ?? edit,
+    };
+  }
+  const offeredNodes = nodeTypes
+    .filter(({ type, title }) => matches(search, type, title))
+    .map((nodeType) => {
+      const fitting = systems.filter(({ type }) => nodeType.systemTypes.includes(type ?? ''));
+      return newStep(config, nodeType, fitting.length === 1 ? fitting[0]!.id : undefined);
+    });
+  const editedStep = edited && stepsIn(config, edited.stage)[edited.index];
+  const editedType = typeOf(editedStep);
+  const datasetIds = [
+    ...new Set([
+      ...datasets.map(({ id }) => id),
+      ...pipes.flatMap(({ sinkDatasetId }) => sinkDatasetId ?? []),
+    ]),
+  ];
+
   const card = (step: string, from?: Place): ReactNode => (
-    <Card
+    <StepCard
       key={`${from?.index} ${step}`}
       {...{ step, from, counts, onDrag, onMove }}
-      pipe={byStep.get(step)}
+      face={faceOf(step, from)}
       hasFocus={step === lastMoved}
       isDropPlace={from && target?.stage === from.stage && target.index === from.index}
     />
@@ -158,8 +158,8 @@ export function StageBoard({
       type="search"
       size="xs"
       flex={1}
-      aria-label="Find a pipe"
-      placeholder="Find a pipe"
+      aria-label="Find a pipe or a node"
+      placeholder="Find a pipe or a node"
       leftSection={<IconSearch size={14} />}
       value={search}
       onChange={({ currentTarget }) => {
@@ -190,6 +190,28 @@ export function StageBoard({
             </li>
           )}
         </ul>
+        {offeredNodes.length > 0 && (
+          <ul
+            className={classes.list}
+            data-is-offer
+            data-is-palette
+            aria-label="Nodes of plugins"
+            onDragOver={onDragOver}
+            onDrop={onDrop}
+          >
+            {offeredNodes.map((step) => card(step))}
+          </ul>
+        )}
+        {edited && editedType && (
+          <NodeDialog
+            {...{ config, onEdit }}
+            nodeType={editedType}
+            place={edited}
+            step={editedStep!}
+            names={{ systems, datasets: datasetIds }}
+            onClose={() => setEdited(undefined)}
+          />
+        )}
       </Panel>
       {stageIds.map((stage) => (
         <Panel key={stage} title={stages[stage].title}>
@@ -205,7 +227,7 @@ export function StageBoard({
               className={classes.hint}
               data-drop-place={(target?.stage === stage && target.index === counts[stage]) || undefined}
             >
-              {stages[stage].purpose} Drag pipes here.
+              {stages[stage].purpose} Drag steps here.
             </li>
           </ol>
         </Panel>

@@ -6,6 +6,7 @@ export interface Schema {
   $defs?: Record<string, Schema>;
   type?: string | string[];
   description?: string;
+  format?: string;
   const?: unknown;
   enum?: unknown[];
   default?: unknown;

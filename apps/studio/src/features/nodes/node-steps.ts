@@ -1,0 +1,75 @@
+import { type Options, outline } from '../editor/config-text';
+import { type Schema } from '../editor/language/grammar';
+import { stageIds, stepsIn } from '../runsets/stages';
+import { removeValue, setValue } from '../schema-form/json-edits';
+import type { NodeType } from './node-types';
+
+export interface NodeOutline {
+  id: string;
+  type: string;
+  name?: string;
+  system?: string;
+}
+
+const textOf = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
+
+/** Undefined for a step that is a pipe. */
+export function nodeIn(step: string): NodeOutline | undefined {
+  const { type, id = type, name, system }: Options = outline(step) ?? {};
+  return typeof type === 'string'
+    ? { id: String(id), type, name: textOf(name), system: textOf(system) }
+    : undefined;
+}
+
+function freeId(config: string, stem: string): string {
+  const steps = stageIds.flatMap((stage) => stepsIn(config, stage));
+  const taken = new Set(steps.map((step) => nodeIn(step)?.id ?? (JSON.parse(step) as unknown)));
+  let id = stem;
+  for (let count = 2; taken.has(id); count++) id = `${stem}-${count}`;
+  return id;
+}
+
+export const newStep = (config: string, { type }: NodeType, system?: string): string =>
+  JSON.stringify({ type, id: freeId(config, type.split('.')[0]!), system, config: {} });
+
+/** Two tables cannot be one dataset, so the copy keeps none. */
+export function copyOfStep(config: string, step: string, hasTask: boolean): string {
+  const { id } = nodeIn(step)!;
+  const copy = setValue(
+    removeValue(step, ['datasets']),
+    ['id'],
+    JSON.stringify(freeId(config, id.replace(/-\d+$/, ''))),
+  );
+  return hasTask ? setValue(copy, ['copy_of'], JSON.stringify(id)) : copy;
+}
+
+/** The form's schema: the options that every node has, around those of its type. */
+export function stepSchema({ configSchema, systemTypes, isLong }: NodeType): Schema {
+  const { $defs, ...config } = JSON.parse(configSchema) as Schema;
+  const hasSystem = systemTypes.length > 0;
+  const step: Schema = {
+    required: hasSystem ? ['id', 'system'] : ['id'],
+    properties: {
+      id: { type: 'string', description: 'Unique in the runset. With another id it is another step.' },
+      ...(hasSystem && {
+        system: { type: 'string', systemTypes, description: `A \`${systemTypes.join('` or `')}\`.` },
+      }),
+      config,
+      name: { type: 'string', description: 'Shown in place of its id.' },
+      time_limit: {
+        type: 'number',
+        default: isLong ? 86_400 : 600,
+        description: 'The seconds that it may take.',
+      },
+      datasets: {
+        type: 'object',
+        additionalProperties: { type: 'string' },
+        description: 'By the name of a table that it writes, the dataset to keep that as.',
+      },
+      ...(hasSystem && {
+        read_only: { type: 'boolean', description: 'Locks its task against edits in the other system.' },
+      }),
+    },
+  };
+  return { $defs: { ...$defs, step } };
+}
