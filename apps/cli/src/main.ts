@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { fileURLToPath } from 'node:url';
 import { Argument, Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { tell } from '@tahini/journal';
 import { messageOf } from '@tahini/problem';
@@ -37,11 +38,19 @@ tahini
   .argument('[project]', 'a folder of configs to load')
   .addOption(port)
   .addOption(host)
+  .option('--example', 'load the example that comes with Tahini')
   .option('--developer-mode', "allow the calls of Sesam's client that wipe data")
   .addOption(dataDir)
   .addOption(profile)
-  .action(async (project: string | undefined, options: StartOptions) =>
-    (await import('./commands/start')).start(project, options),
+  .action(
+    async (project: string | undefined, options: StartOptions & { example?: boolean }, command: Command) => {
+      if (options.example && project !== undefined)
+        command.error('error: give a project or --example, not both');
+      const example = options.example
+        ? fileURLToPath(new URL('../examples/harbour', import.meta.url))
+        : undefined;
+      return (await import('./commands/start')).start(project ?? example, options);
+    },
   );
 
 tahini
