@@ -92,7 +92,7 @@ export class SliceMembers {
     await keepSliceMembers(hub.store, lease, this.pass, kept);
   }
 
-  countLeft(slice: Slice): Promise<number> {
+  countLeft(slice: Slice): ReturnType<typeof countLeftSlice> {
     const { hub, lease, sink } = this.run;
     return countLeftSlice(hub.store, lease, this.pass, { slice: this.valuesOf(slice), sink });
   }

@@ -83,22 +83,23 @@ export async function keepSliceMembers(
   return rows.map(({ offset }) => offset);
 }
 
-/** The live entities that only the slice has given, and the pass has not. */
+/** The slice's members that the pass has not given, and the live entities that would go with them. */
 export async function countLeftSlice(
   db: Queryable,
   { pumpKey }: Lease,
   pass: number,
   { slice, sink }: { slice: SliceValues; sink: Dataset },
-): Promise<number> {
+): Promise<{ members: number; entities: number }> {
   const table = sliceMembersOf(pumpKey);
   const isLeft = `${isIn(slice)} and pass <> $1`;
-  const { rows } = await db.query<{ count: number }>(
-    `select count(distinct output) from ${table} member where ${isLeft}
-       and (select bool_and((${isLeft}) is true) from ${table} where output = member.output)
-       and (select not deleted from ${versionsOf(sink)} where latest and id = member.output)`,
+  const { rows } = await db.query<{ members: number; entities: number }>(
+    `select count(*) as members, count(distinct output) filter (
+       where (select bool_and((${isLeft}) is true) from ${table} where output = member.output)
+         and (select not deleted from ${versionsOf(sink)} where latest and id = member.output)
+     ) as entities from ${table} member where ${isLeft}`,
     [pass],
   );
-  return rows[0]!.count;
+  return rows[0]!;
 }
 
 /** Removes some members that the pass has not given. Gives the ids that nothing gives now, or undefined at the end. */
