@@ -83,8 +83,8 @@ test('a page of pipes costs a query per field, not per row', async () => {
     ['p17 b', 'p17 c'],
     ['p17 a', 'p17 b', 'p17 c'],
   ]);
-  // Some are for the caller, and how many depends on what is cached. A query per row would make 20.
-  expect(queries.mock.calls.length + lookups.mock.calls.length).toBeLessThan(12);
+  const reading = (table) => queries.mock.calls.filter(([query]) => (query.text ?? query).includes(`from ${table} `));
+  expect([reading('log_entry').length, reading('run').length, lookups.mock.calls.length]).toEqual([3, 2, 1]);
 });
 
 test('each event of a subscription is joined afresh', async () => {

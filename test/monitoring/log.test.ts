@@ -144,7 +144,7 @@ test('an audit entry, and no other, tells the studio that the hub has changed', 
   await write(hub, 'routine');
   const queries = jest.spyOn(hub.store, 'query');
   const changed = socket.first('subscription { hubChanged(after: "0") }');
-  await until(() => queries.mock.calls.some(([text]) => text.includes('order by id asc')));
+  await until(() => queries.mock.calls.some(([text]) => text.includes?.('order by id asc')));
   await write(hub, 'saved', { kind: 'audit' });
   hub.events.announce('log');
   expect(await changed).toEqual({ data: { hubChanged: '2' } });

@@ -9,6 +9,7 @@ import {
   appendLogEntry,
   ConfigRow,
   type NewLogEntry,
+  prepared,
   type Queryable,
   readPermissionLists,
   readPermissionsVersion,
@@ -96,7 +97,9 @@ export class Hub {
   /** Never stale, and one small query when nothing has changed. All work starts here, so it also brings the outbound rules. */
   async configs(): Promise<Configs> {
     const { rows } = await this.store.query<Omit<Configs, 'catalog'> & { network: Partial<NetworkSettings> }>(
-      'select id as "hubId", config_version as version, project_folder as "projectFolder", network from hub',
+      prepared(
+        'select id as "hubId", config_version as version, project_folder as "projectFolder", network from hub',
+      ),
     );
     const { network, ...hub } = rows[0]!;
     enforceOutbound({ ...OPEN_NETWORK, ...network });

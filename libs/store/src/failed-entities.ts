@@ -1,5 +1,6 @@
 import { numberList } from './log/read-versions';
 import { storable } from './log-entries';
+import { prepared } from './prepared';
 import type { Queryable, Transaction } from './store';
 
 /**
@@ -52,7 +53,9 @@ export async function countFailures(
   pipeIds: readonly string[],
 ): Promise<Map<string, FailureCounts>> {
   const { rows } = await db.query<{ pipeId: string; state: FailureState; count: number }>(
-    'select pipe_id as "pipeId", state, count(*) from failed_entity where pipe_id = any($1) group by 1, 2',
+    prepared(
+      'select pipe_id as "pipeId", state, count(*) from failed_entity where pipe_id = any($1) group by 1, 2',
+    ),
     [pipeIds],
   );
   const counts = new Map(pipeIds.map((id) => [id, { blocking: 0, retrying: 0, dead: 0, dismissed: 0 }]));

@@ -189,3 +189,4 @@ export * from './run-slices';
 export * from './sole-turn';
 export { readServerFacts } from './server-facts';
 export * from './nodes';
+export { prepared } from './prepared';

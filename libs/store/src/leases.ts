@@ -1,4 +1,5 @@
 import { Problem } from '@tahini/problem';
+import { prepared } from './prepared';
 import type { Queryable, Transaction } from './store';
 
 export const LEASE_SECONDS = 10;
@@ -25,11 +26,10 @@ async function updateLeased(
   assignments: string,
   values: unknown[] = [],
 ): Promise<void> {
-  const { rowCount } = await db.query(`update pump set ${assignments} where key = $1 and fence = $2`, [
-    lease.pumpKey,
-    lease.fence,
-    ...values,
-  ]);
+  const { rowCount } = await db.query(
+    prepared(`update pump set ${assignments} where key = $1 and fence = $2`),
+    [lease.pumpKey, lease.fence, ...values],
+  );
   if (rowCount === 0) throw new LeaseLost();
 }
 
@@ -40,9 +40,9 @@ export async function takeLease(
   pipeId: string,
 ): Promise<(Lease & { position: string | null; scope: string }) | undefined> {
   const { rows } = await tx.query<Lease & { position: string | null; scope: string }>(
-    `update pump set fence = fence + 1, is_caught_up = false, ${EXTEND}
+    prepared(`update pump set fence = fence + 1, is_caught_up = false, ${EXTEND}
      where pipe_id = $1 and (lease_until is null or lease_until < now())
-     returning pipe_id as "pipeId", key as "pumpKey", fence, position, scope`,
+     returning pipe_id as "pipeId", key as "pumpKey", fence, position, scope`),
     [pipeId],
   );
   return rows[0];

@@ -1,6 +1,7 @@
 import { isJournaled, journal } from '@tahini/journal';
 import { afterCommit } from './after-commit';
 import { currentAuditScope } from './audit-scope';
+import { prepared } from './prepared';
 import type { Queryable } from './store';
 import type { LogChange, LogKind } from './tables/log-entry-row';
 
@@ -23,8 +24,8 @@ export const storable = (text: string): string => Buffer.from(text).toString().r
 export async function appendLogEntry(db: Queryable, entry: NewLogEntry): Promise<void> {
   const scope = entry.kind === 'audit' ? currentAuditScope() : undefined;
   await db.query(
-    `insert into log_entry (time, kind, path, message, pipe_id, run_id, account_id, address, change, quotes)
-     values (now(), $1, $2, $3, $4, $5, $6, $7, $8, $9)`,
+    prepared(`insert into log_entry (time, kind, path, message, pipe_id, run_id, account_id, address, change, quotes)
+     values (now(), $1, $2, $3, $4, $5, $6, $7, $8, $9)`),
     [
       entry.kind,
       entry.path,

@@ -1,4 +1,5 @@
 import type { Entry, Resource } from '@tahini/policy';
+import { prepared } from './prepared';
 import type { Queryable, Transaction } from './store';
 
 export interface PermissionList extends Resource {
@@ -7,8 +8,8 @@ export interface PermissionList extends Resource {
 
 /** Grows with each change of a list. */
 export async function readPermissionsVersion(db: Queryable): Promise<number> {
-  return (await db.query<{ version: number }>('select permissions_version as version from hub')).rows[0]!
-    .version;
+  return (await db.query<{ version: number }>(prepared('select permissions_version as version from hub')))
+    .rows[0]!.version;
 }
 
 export async function readPermissionLists(db: Queryable): Promise<PermissionList[]> {

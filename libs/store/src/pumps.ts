@@ -4,6 +4,7 @@ import { lineageOf } from './log/lineage';
 import { OffsetSet } from './log/offset-set';
 import { sliceMembersOf } from './log/slice-members';
 import { dropScopes, findScopes } from './runsets/scopes';
+import { prepared } from './prepared';
 import type { Queryable, Transaction } from './store';
 
 export interface PumpState {
@@ -52,7 +53,9 @@ export async function replacePumpState(
 }
 
 export async function isPumpDisabled(db: Queryable, pipeId: string): Promise<boolean> {
-  const { rowCount } = await db.query('select from pump where pipe_id = $1 and is_disabled', [pipeId]);
+  const { rowCount } = await db.query(prepared('select from pump where pipe_id = $1 and is_disabled'), [
+    pipeId,
+  ]);
   return rowCount === 1;
 }
 

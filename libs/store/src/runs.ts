@@ -1,5 +1,6 @@
 import { storable } from './log-entries';
 import type { SliceRequest } from './run-slices';
+import { prepared } from './prepared';
 import type { Queryable, Transaction } from './store';
 import type { RunStatus, RunTrigger } from './tables/run-rows';
 
@@ -44,7 +45,7 @@ const STARTED = `id, pipe_id as "pipeId", trigger, started_by as "startedBy", co
 /** A pipe has at most one queued run, which serves every request made before it starts. */
 export async function queueRun(db: Queryable, request: RunRequest): Promise<number> {
   const { rows } = await db.query<{ id: number }>(
-    `insert into run (pipe_id, status, trigger, started_by, confirms_deletes, is_rescan, slices, is_sliced)
+    prepared(`insert into run (pipe_id, status, trigger, started_by, confirms_deletes, is_rescan, slices, is_sliced)
      values ($1, 'queued', $2, $3, $4, $5, $6, $7)
      on conflict (pipe_id) where status = 'queued' do update set
        trigger = case when excluded.trigger in ('manual', 'runset') then excluded.trigger else run.trigger end,
@@ -53,7 +54,7 @@ export async function queueRun(db: Queryable, request: RunRequest): Promise<numb
        is_rescan = run.is_rescan or excluded.is_rescan,
        slices = case when excluded.trigger = 'recovery' then excluded.slices || run.slices else run.slices || excluded.slices end,
        is_sliced = run.is_sliced and excluded.is_sliced
-     returning id`,
+     returning id`),
     [
       request.pipeId,
       request.trigger,
@@ -69,8 +70,8 @@ export async function queueRun(db: Queryable, request: RunRequest): Promise<numb
 
 export async function startQueuedRun(tx: Transaction, pipeId: string): Promise<StartedRun | undefined> {
   const { rows } = await tx.query<StartedRun>(
-    `update run set status = 'running', started_at = clock_timestamp(), waiting_for = null
-     where pipe_id = $1 and status = 'queued' returning ${STARTED}`,
+    prepared(`update run set status = 'running', started_at = clock_timestamp(), waiting_for = null
+     where pipe_id = $1 and status = 'queued' returning ${STARTED}`),
     [pipeId],
   );
   return rows[0];
@@ -106,10 +107,10 @@ export async function endRuns(
   counts?: RunCounts,
 ): Promise<StartedRun[]> {
   const { rows } = await tx.query<StartedRun>(
-    `update run set status = $2, error = $3, error_code = $4, finished_at = clock_timestamp(), waiting_for = null,
+    prepared(`update run set status = $2, error = $3, error_code = $4, finished_at = clock_timestamp(), waiting_for = null,
        entities_read = coalesce($5, entities_read), entities_written = coalesce($6, entities_written),
        entities_deleted = coalesce($7, entities_deleted), entities_failed = coalesce($8, entities_failed)
-     where pipe_id = $1 and (${statuses.map((each) => `status = '${each}'`).join(' or ')}) returning ${STARTED}`,
+     where pipe_id = $1 and (${statuses.map((each) => `status = '${each}'`).join(' or ')}) returning ${STARTED}`),
     [
       pipeId,
       status,
@@ -147,9 +148,9 @@ export async function recordPush(
   { read, written, deleted }: RunCounts,
 ): Promise<number | undefined> {
   const { rows } = await db.query<{ id: number }>(
-    `insert into run (pipe_id, trigger, started_by, requested_at, started_at, finished_at, status, error, error_code,
+    prepared(`insert into run (pipe_id, trigger, started_by, requested_at, started_at, finished_at, status, error, error_code,
        entities_read, entities_written, entities_deleted)
-     select pipe_id, 'push', $2, $3, $3, now(), $4, $5, $6, $7, $8, $9 from pump where pipe_id = $1 returning id`,
+     select pipe_id, 'push', $2, $3, $3, now(), $4, $5, $6, $7, $8, $9 from pump where pipe_id = $1 returning id`),
     [
       push.pipeId,
       push.startedBy,

@@ -7,10 +7,14 @@ import { messageOf, Problem } from '@tahini/problem';
 import { committing } from './after-commit';
 import { migrations } from './migrations';
 import { compareMigrations, readAppliedMigrations } from './migrations/ledger';
+import type { Prepared } from './prepared';
 import { tables } from './tables';
 
 export interface Queryable {
-  query<Row extends pg.QueryResultRow>(text: string, values?: unknown[]): Promise<pg.QueryResult<Row>>;
+  query<Row extends pg.QueryResultRow>(
+    text: string | Prepared,
+    values?: unknown[],
+  ): Promise<pg.QueryResult<Row>>;
 }
 
 export type Transaction = pg.PoolClient;
@@ -91,7 +95,10 @@ export class Store implements Queryable {
     return store;
   }
 
-  query<Row extends pg.QueryResultRow>(text: string, values?: unknown[]): Promise<pg.QueryResult<Row>> {
+  query<Row extends pg.QueryResultRow>(
+    text: string | Prepared,
+    values?: unknown[],
+  ): Promise<pg.QueryResult<Row>> {
     return this.pool.query<Row>(text, values);
   }
 

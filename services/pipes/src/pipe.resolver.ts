@@ -29,6 +29,7 @@ import { RunRepository } from './run.repository';
 import { Run } from './run.type';
 
 const MAX_RUNS_PER_PIPE = 200;
+const MAX_PIPES_PER_PAGE = 1000;
 
 @Resolver(() => Pipe)
 export class PipeResolver {
@@ -38,14 +39,23 @@ export class PipeResolver {
     private readonly store: Store,
   ) {}
 
-  @Query(() => [Pipe])
+  @Query(() => [Pipe], { description: 'In the order of `ids`, or else by id. Without `first`, all.' })
   @Rule('role')
   async pipes(
+    @CallerRights() rights: Rights,
     @Args('ids', { type: () => [ID], nullable: true }) ids?: string[] | null,
     @Args('statuses', { type: () => [PipeStatus], nullable: true }) statuses?: PipeStatus[] | null,
+    @Args('first', { type: () => Int, nullable: true }) first?: number | null,
+    @Args('after', { type: () => ID, nullable: true, description: 'Only ids that sort after this one.' })
+    after?: string | null,
   ): Promise<Pipe[]> {
-    const pipes = ids ? [...(await this.service.byIds(ids)).values()] : await this.service.list();
-    return statuses ? pipes.filter(({ status }) => statuses.includes(status)) : pipes;
+    const count = typeof first === 'number' ? pageSize('first', first, MAX_PIPES_PER_PAGE) : Infinity;
+    const pipes = await this.service.select(({ pipes: all }) =>
+      (ids ? [...new Set(ids)].flatMap((id) => all.get(id) ?? []) : [...all.values()])
+        .filter(({ id }) => id > (after ?? '') && rights.may('read_config', onPipe(id)))
+        .slice(0, statuses ? Infinity : count),
+    );
+    return statuses ? pipes.filter(({ status }) => statuses.includes(status)).slice(0, count) : pipes;
   }
 
   @Query(() => Pipe, { nullable: true })

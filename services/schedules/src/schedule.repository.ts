@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { queueRun, Store } from '@tahini/store';
+import { prepared, queueRun, Store } from '@tahini/store';
 import type { Decision, Entry } from './decide';
 
 export interface PumpSchedule {
@@ -19,13 +19,13 @@ export class ScheduleRepository {
   /** Those of the pipes, or all. */
   async find(pipeIds?: readonly string[]): Promise<PumpSchedule[]> {
     const { rows } = await this.store.query<PumpSchedule & (Entry | Record<keyof Entry, null>)>(
-      `select pipe_id as "pipeId", is_disabled as "isDisabled", is_caught_up as "isCaughtUp",
+      prepared(`select pipe_id as "pipeId", is_disabled as "isDisabled", is_caught_up as "isCaughtUp",
          lease_until is not null as "isRunning", queued.id is not null as "isQueued", waiting_for as "waitingFor",
          rule, next_run_at as "nextRunAt", rescan_at as "rescanAt", inputs
        from pump left join schedule using (pipe_id)
        left join (select id, pipe_id, waiting_for from run where status = 'queued') queued using (pipe_id)
-       where $1::text[] is null or pipe_id = any($1)`,
-      [pipeIds],
+       ${pipeIds ? 'where pipe_id = any($1)' : ''}`),
+      pipeIds && [pipeIds],
     );
     return rows.map(({ rule, nextRunAt, rescanAt, inputs, ...pump }) => ({
       ...pump,
@@ -48,10 +48,10 @@ export class ScheduleRepository {
   advance({ pipeId, entry: old }: PumpSchedule, { entry, trigger, isRescan }: Decision): Promise<boolean> {
     return this.store.transaction(async (tx) => {
       const { rowCount } = await tx.query(
-        `insert into schedule select pipe_id, $2, $3, $4, $5 from pump where pipe_id = $1 for key share
+        prepared(`insert into schedule select pipe_id, $2, $3, $4, $5 from pump where pipe_id = $1 for key share
          on conflict (pipe_id) do update set rule = $2, next_run_at = $3, rescan_at = $4, inputs = $5
          where (schedule.rule, schedule.next_run_at, schedule.rescan_at, schedule.inputs)
-           is not distinct from ($6, $7::timestamptz, $8::timestamptz, $9)`,
+           is not distinct from ($6, $7::timestamptz, $8::timestamptz, $9)`),
         [
           pipeId,
           ...[entry, old].flatMap((each) => [each?.rule, each?.nextRunAt, each?.rescanAt, each?.inputs]),

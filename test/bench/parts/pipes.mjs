@@ -9,9 +9,13 @@ import { withCommas } from '../report.mjs';
 
 const SYSTEMS = 10;
 const CHAIN = 4;
-const QUERY = `{ pipes {
-  id status system { id type } sinkDataset { id liveCount } lastRun { id status finishedAt entitiesWritten }
-} }`;
+const PAGE = 50;
+const CLIENTS = 16;
+const FIELDS =
+  'id status system { id type } sinkDataset { id liveCount } lastRun { id status finishedAt entitiesWritten }';
+const QUERY = `{ pipes { ${FIELDS} } }`;
+const PAGE_QUERY = `query ($after: ID) { pipes(first: ${PAGE}, after: $after) { ${FIELDS} } }`;
+const SIMPLE_QUERY = 'query ($id: ID!) { dataset(id: $id) { id liveCount } }';
 
 /** Chains on default schedules, each of which starts at a system. */
 const configs = (count, url) => [
@@ -40,6 +44,20 @@ async function measureIdle(hub, title, { idle, report }) {
     report.add(`${title}: idle CPU of ${name}`, { tahini: (after - before[name]) / time }, { unit: 'core' });
 }
 
+async function measureQueries(hub, title, { pipes: count, samples, report }) {
+  const times = await repeat(samples, (n) =>
+    seconds(() => hub.query(PAGE_QUERY, { after: `pipe-${n % 9}` })),
+  );
+  report.add(`${title}: a GraphQL page of ${PAGE}`, { tahini: median(times) }, { unit: 'ms' });
+
+  const ask = () => repeat(2 * samples, (n) => hub.query(SIMPLE_QUERY, { id: `pipe-${n % count}` }));
+  const askTogether = () => Promise.all(Array.from({ length: CLIENTS }, ask));
+  await askTogether();
+  const time = await seconds(askTogether);
+  const entities = 2 * samples * CLIENTS;
+  report.add(`${title}: ${withCommas(entities)} simple GraphQL queries`, { tahini: time }, { entities });
+}
+
 export async function pipes(bench) {
   const { folder, pipes: count, rounds, report } = bench;
   const title = `${withCommas(count)} pipes`;
@@ -66,6 +84,7 @@ export async function pipes(bench) {
     report.add(`${title}: all in one GraphQL query`, { tahini: median(times) }, { unit: 'ms' });
     const scrapes = await repeat(rounds, () => seconds(async () => (await hub.send('/metrics')).text()));
     report.add(`${title}: a scrape of the metrics`, { tahini: median(scrapes) }, { unit: 'ms' });
+    await measureQueries(hub, title, bench);
     const listed = (await hub.query(QUERY)).pipes;
     const having = (field) => listed.filter((each) => each[field]).length;
     report.agree(title, 'the project', { systems: Math.ceil(count / CHAIN), datasets: count, runs: count });

@@ -1,3 +1,4 @@
+import { prepared } from '../prepared';
 import type { Queryable } from '../store';
 import type { Dataset } from './datasets';
 
@@ -6,7 +7,7 @@ export async function saveCompleteness(
   { key }: Dataset,
   { completeness, upstream }: Pick<Dataset, 'completeness' | 'upstream'>,
 ): Promise<void> {
-  await db.query('update dataset set completeness = $2, upstream = $3 where key = $1', [
+  await db.query(prepared('update dataset set completeness = $2, upstream = $3 where key = $1'), [
     key,
     completeness,
     JSON.stringify(upstream),

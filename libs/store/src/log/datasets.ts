@@ -1,4 +1,5 @@
 import { didYouMean, Problem } from '@tahini/problem';
+import { prepared } from '../prepared';
 import type { Queryable, Store, Transaction } from '../store';
 import type { DatasetRow } from '../tables/dataset-row';
 
@@ -31,9 +32,10 @@ export async function findAllDatasets(db: Queryable): Promise<Dataset[]> {
 /** Those of `ids` that exist, or all but the internal ones. */
 export async function findDatasets(db: Queryable, ids?: readonly string[]): Promise<Map<string, Dataset>> {
   const { rows } = await db.query<Dataset>(
-    `select ${COLUMNS} from dataset where ($1::text[] is null and id not like '%/%') or id = any($1)
-     order by id collate "C"`,
-    [ids?.filter((id) => !id.includes('\0'))],
+    prepared(
+      `select ${COLUMNS} from dataset where ${ids ? 'id = any($1)' : "id not like '%/%'"} order by id collate "C"`,
+    ),
+    ids && [ids.filter((id) => !id.includes('\0'))],
   );
   return new Map(rows.map((dataset) => [dataset.id, dataset]));
 }
@@ -71,7 +73,7 @@ export async function ensureDataset(store: Store, id: string): Promise<Dataset> 
 /** Writers take turns. With a sequence, a later offset could commit first, and a reader would skip the earlier. */
 export async function lockDataset(tx: Transaction, { key, id }: Dataset): Promise<Dataset> {
   const { rows } = await tx.query<Dataset>(
-    `select ${COLUMNS} from dataset where key = $1 for no key update`,
+    prepared(`select ${COLUMNS} from dataset where key = $1 for no key update`),
     [key],
   );
   if (rows[0]) return rows[0];

@@ -1,3 +1,4 @@
+import { prepared } from '../prepared';
 import type { Transaction } from '../store';
 import { copyVersions, type NewVersion } from './copy-versions';
 import { type Dataset, lockDataset, versionsOf } from './datasets';
@@ -144,7 +145,9 @@ export async function writeVersions(
   if (versions.length > 0) {
     await copyVersions(tx, dataset, versions);
     await tx.query(
-      'update dataset set next_offset = $2, live_count = $3, deleted_count = $4, updated_at = now() where key = $1',
+      prepared(
+        'update dataset set next_offset = $2, live_count = $3, deleted_count = $4, updated_at = now() where key = $1',
+      ),
       [dataset.key, dataset.nextOffset + versions.length, counts.live, counts.deleted],
     );
   }

@@ -2,6 +2,7 @@ import { dropDataset, findDataset, internalId } from '../log/datasets';
 import { dependenciesOf } from '../log/dependencies';
 import { lineageOf } from '../log/lineage';
 import { stagingId } from '../staging/cursors';
+import { prepared } from '../prepared';
 import type { Queryable, Transaction } from '../store';
 
 // A pump holds the state of the scope that it last ran with. That of its other scopes is parked.
@@ -26,10 +27,10 @@ export interface Scope {
 
 export async function findScopes(db: Queryable, pipeIds: readonly string[]): Promise<Scope[]> {
   const { rows } = await db.query<Scope>(
-    `select own.key, pipe_id as "pipeId", own.scope, variables, sink, own.scope <> pump.scope as "isParked",
+    prepared(`select own.key, pipe_id as "pipeId", own.scope, variables, sink, own.scope <> pump.scope as "isParked",
        case own.scope when pump.scope then pump.position else own.position end as position,
        claims_in as "claimsIn", unfinished_run_id as "unfinishedRunId", used_at as "usedAt"
-     from pump_scope own join pump using (pipe_id) where pipe_id = any($1) order by pipe_id, own.key`,
+     from pump_scope own join pump using (pipe_id) where pipe_id = any($1) order by pipe_id, own.key`),
     [pipeIds],
   );
   return rows;

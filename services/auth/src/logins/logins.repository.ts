@@ -1,4 +1,4 @@
-import { HELD_ROLES, type Queryable, type Transaction } from '@tahini/store';
+import { HELD_ROLES, prepared, type Queryable, type Transaction } from '@tahini/store';
 import { digest, newToken } from '../credentials';
 
 export const LOGIN_SECONDS = 14 * 24 * 3600;
@@ -44,9 +44,9 @@ export async function insertLogin(
 /** Notes the use at most once a minute, so that a read seldom costs a write. */
 export async function useLogin(db: Queryable, id: string): Promise<Holder | undefined> {
   const { rows } = await db.query<Holder & { isStale: boolean }>(
-    `select account_id as "accountId", ${HELD_ROLES} as roles, expires_at as "expiresAt",
+    prepared(`select account_id as "accountId", ${HELD_ROLES} as roles, expires_at as "expiresAt",
        last_used_at < now() - interval '1 minute' as "isStale"
-     from login join account on account.id = account_id where token_hash = $1 and expires_at > now()`,
+     from login join account on account.id = account_id where token_hash = $1 and expires_at > now()`),
     [id],
   );
   if (rows[0]?.isStale) await db.query('update login set last_used_at = now() where token_hash = $1', [id]);

@@ -1,4 +1,4 @@
-import { HELD_ROLES, type Queryable, type Transaction } from '@tahini/store';
+import { HELD_ROLES, prepared, type Queryable, type Transaction } from '@tahini/store';
 
 export interface StoredToken {
   id: string;
@@ -44,9 +44,9 @@ type UsedToken = Pick<StoredToken, 'accountId' | 'roles'> & { ownerRoles: string
 /** Notes the use at most once a minute, so that a read seldom costs a write. */
 export async function useToken(db: Queryable, id: string): Promise<UsedToken | undefined> {
   const { rows } = await db.query<UsedToken & { isFresh: boolean | null }>(
-    `select account_id as "accountId", ${ROLES} as roles, ${HELD_ROLES} as "ownerRoles",
+    prepared(`select account_id as "accountId", ${ROLES} as roles, ${HELD_ROLES} as "ownerRoles",
        last_used_at > now() - interval '1 minute' as "isFresh"
-     from named_token token left join account on account.id = account_id where token.id = $1`,
+     from named_token token left join account on account.id = account_id where token.id = $1`),
     [id],
   );
   if (rows[0] && !rows[0].isFresh)
@@ -60,7 +60,7 @@ export async function deleteToken(db: Queryable, id: string): Promise<void> {
 
 export async function commandTokensRevokedAt(db: Queryable): Promise<Date | null> {
   const { rows } = await db.query<{ time: Date | null }>(
-    'select command_tokens_revoked_at as time from login_policy',
+    prepared('select command_tokens_revoked_at as time from login_policy'),
   );
   return rows[0]!.time;
 }
