@@ -42,6 +42,18 @@ const apolloVersion = {
   },
 };
 
+/** Apollo's gateway imports these to report on its use and to call its maker's services. It does neither here. */
+const withoutTelemetry = {
+  name: 'without-telemetry',
+  setup(bundler) {
+    const filter = /^(@opentelemetry\/(sdk|resource|exporter|semantic)|make-fetch-happen$|node-fetch$)/;
+    bundler.onResolve({ filter }, ({ path, importer }) =>
+      importer.includes('@apollo/gateway') ? { path, namespace: 'left-out' } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: 'left-out' }, () => ({ contents: '' }));
+  },
+};
+
 /** Nest loads these only for features that Tahini does not use. */
 const optional = [
   '@fastify/cors',
@@ -115,6 +127,9 @@ await build({
   external: [...Object.keys(dependencies), ...optional],
   // Nest names GraphQL types after their classes.
   keepNames: true,
+  // Less to parse at each start. Names stay, so that a stack trace can be read.
+  minifyWhitespace: true,
+  lineLimit: 200,
   define: {
     'process.env.NODE_ENV': '"production"',
     'process.env.TAHINI_VERSION': JSON.stringify(version),
@@ -125,7 +140,7 @@ await build({
     // esbuild does not keep the order of imports across chunks, and decorators need reflect-metadata first.
     js: "import 'reflect-metadata'; import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
   },
-  plugins: [decorators, oneGraphql, apolloVersion],
+  plugins: [decorators, oneGraphql, apolloVersion, withoutTelemetry],
   logLevel: 'warning',
 });
 

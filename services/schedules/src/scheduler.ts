@@ -2,11 +2,10 @@ import { isDeepStrictEqual } from 'node:util';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import type { Catalog, Pipe } from '@tahini/config';
 import { awaitedInput, Hub, inputStamp, recoverRuns } from '@tahini/engine';
-import { Events, PumpQueue } from '@tahini/queue';
+import { Events, Loop, PumpQueue, SWEEP_MS } from '@tahini/queue';
 import { type Dataset, findDatasets } from '@tahini/store';
 import { toProblem } from '@tahini/subgraph';
 import { decide } from './decide';
-import { Loop, SWEEP_MS } from './loop';
 import { ruleOf } from './rule';
 import { type PumpSchedule, ScheduleRepository } from './schedule.repository';
 
@@ -43,7 +42,7 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   onModuleDestroy(): Promise<void> {
-    return this.loop.stop();
+    return this.loop.close();
   }
 
   private async step(): Promise<number> {
@@ -92,7 +91,7 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
     ]);
     for (const pump of pumps) {
       const pipe = catalog.pipes.get(pump.pipeId);
-      if (pipe && !this.loop.isStopped) await this.reviewPump(catalog, pipe, pump, datasets);
+      if (pipe && !this.loop.signal.aborted) await this.reviewPump(catalog, pipe, pump, datasets);
     }
   }
 

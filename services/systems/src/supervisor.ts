@@ -4,20 +4,17 @@ import { chosenRuntime, hasRuntime } from '@tahini/connectors';
 import { Hub } from '@tahini/engine';
 import { journal } from '@tahini/journal';
 import { messageOf } from '@tahini/problem';
-import { Events } from '@tahini/queue';
+import { Events, Loop, SWEEP_MS } from '@tahini/queue';
 import { hasContainer, hostingFor, isKeptRunning } from './hosting';
 import { StatusRepository } from './status.repository';
 import { StatusService } from './status.service';
 
-const ROUND_MS = 3000;
-const SWEEP_MS = 60_000;
+const LISTING_MS = 60_000;
 
 /** Keeps the containers as the configs say. Renewing a microservice's status is what starts or replaces it. */
 @Injectable()
 export class Supervisor implements OnApplicationBootstrap, OnModuleDestroy {
-  private readonly stopping = new AbortController();
-  private wake = (): void => undefined;
-  private looping?: Promise<void>;
+  private readonly loop = new Loop(() => this.step());
   private lastRound = new Date();
   private swept = { version: -1, at: 0 };
   private complaint?: string;
@@ -31,24 +28,17 @@ export class Supervisor implements OnApplicationBootstrap, OnModuleDestroy {
 
   onApplicationBootstrap(): void {
     if (!hasRuntime()) return;
-    this.events.on('config', () => this.wake());
-    this.looping = this.loop();
+    this.events.on('config', () => this.loop.wake());
+    this.loop.start();
   }
 
-  async onModuleDestroy(): Promise<void> {
-    this.stopping.abort();
-    this.wake();
-    await this.looping;
+  onModuleDestroy(): Promise<void> {
+    return this.loop.close();
   }
 
-  private async loop(): Promise<void> {
-    while (!this.stopping.signal.aborted) {
-      const woken = new Promise<void>((resolve) => (this.wake = resolve));
-      await this.round().catch((error: unknown) => this.complain(messageOf(error)));
-      const timer = setTimeout(this.wake, ROUND_MS);
-      await woken;
-      clearTimeout(timer);
-    }
+  private async step(): Promise<number> {
+    await this.round().catch((error: unknown) => this.complain(messageOf(error)));
+    return Date.now() + SWEEP_MS;
   }
 
   private async round(): Promise<void> {
@@ -58,7 +48,7 @@ export class Supervisor implements OnApplicationBootstrap, OnModuleDestroy {
     if (this.swept.at === 0) await this.stored.expirePassed(ids);
     if (ids.length > 0) await this.statuses.of(ids);
     await this.pullWhatIsDue(catalog);
-    if (version === this.swept.version && Date.now() < this.swept.at + SWEEP_MS) return;
+    if (version === this.swept.version && Date.now() < this.swept.at + LISTING_MS) return;
     this.swept = { version, at: Date.now() };
     await this.sweep(hubId);
     this.complaint = undefined;
@@ -75,7 +65,7 @@ export class Supervisor implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   private async sweep(hubId: string): Promise<void> {
-    const signal = AbortSignal.any([this.stopping.signal, AbortSignal.timeout(SWEEP_MS)]);
+    const signal = AbortSignal.any([this.loop.signal, AbortSignal.timeout(LISTING_MS)]);
     const runtime = chosenRuntime({ hubId, signal, log: () => undefined });
     for (const id of await runtime.list()) {
       // Read after the list, which may hold the container of a system that was saved a moment ago.
@@ -92,7 +82,7 @@ export class Supervisor implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   private complain(reason: string): void {
-    if (reason !== this.complaint && !this.stopping.signal.aborted)
+    if (reason !== this.complaint && !this.loop.signal.aborted)
       journal('error', `Microservices cannot be looked after for now. ${reason}`);
     this.complaint = reason;
   }

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { threadId } from 'node:worker_threads';
 import { type Hub, raiseAlerts, sendAlerts } from '@tahini/engine';
 import { journal } from '@tahini/journal';
 import { messageOf } from '@tahini/problem';
+import { Loop } from '@tahini/queue';
 import { removeWorker, reportWorker, sampleWorkload } from '@tahini/store';
 
 const PAUSE_MS = 5000;
@@ -16,8 +16,6 @@ export function startMonitor(
   runningPipes: () => string[],
 ): { close(): Promise<void> } {
   const worker = { id: randomUUID(), name: `${hostname()} ${process.pid}.${threadId}`, slots };
-  const closing = new AbortController();
-  const { signal } = closing;
   let sending: Promise<void> | undefined;
   let isFailing = false;
 
@@ -33,23 +31,21 @@ export function startMonitor(
     await raiseAlerts(hub);
     isFailing = false;
     // Not awaited, so that a slow recipient holds up only the sending.
-    sending ??= sendAlerts(hub, signal)
+    sending ??= sendAlerts(hub, loop.signal)
       .catch(complain)
       .finally(() => (sending = undefined));
   }
 
-  const looping = (async (): Promise<void> => {
-    while (!signal.aborted) {
-      await look().catch(complain);
-      await sleep(PAUSE_MS, undefined, { signal }).catch(() => undefined);
-    }
-    await sending;
-    await removeWorker(hub.store, worker.id).catch(() => undefined);
-  })();
+  const loop: Loop = new Loop(async () => {
+    await look().catch(complain);
+    return Date.now() + PAUSE_MS;
+  });
+  loop.start();
   return {
-    close() {
-      closing.abort();
-      return looping;
+    async close() {
+      await loop.close();
+      await sending;
+      await removeWorker(hub.store, worker.id).catch(() => undefined);
     },
   };
 }

@@ -1,10 +1,9 @@
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { type Catalog, type Schedule, STAGES } from '@tahini/config';
 import { announceRunset, Hub, planRunset, queueRunset, startQueuedRunsets } from '@tahini/engine';
-import { Events, PumpQueue } from '@tahini/queue';
+import { Events, Loop, PumpQueue, SWEEP_MS } from '@tahini/queue';
 import { findNodeTurns, findNodeWork, type RunsetRun } from '@tahini/store';
 import { toProblem } from '@tahini/subgraph';
-import { Loop, SWEEP_MS } from '../loop';
 import { type Appointment, appointmentOf, RunsetScheduleRepository } from './schedule.repository';
 
 /** Work that is due and that no worker has taken is announced again after so long. */
@@ -35,7 +34,7 @@ export class RunsetScheduler implements OnApplicationBootstrap, OnModuleDestroy 
   }
 
   onModuleDestroy(): Promise<void> {
-    return this.loop.stop();
+    return this.loop.close();
   }
 
   private async step(): Promise<number> {
