@@ -68,7 +68,6 @@ test('a page of pipes costs a query per field, not per row', async () => {
       await write(hub.store, `${pipeId} ${step}`, { pipeId, runId, accountId: me.id });
   }
   const queries = jest.spyOn(hub.store, 'query');
-  const lookups = jest.spyOn(hub.store.orm.manager, 'findBy');
 
   const { data } = await hub.query(`{ pipes {
     one: logEntries(last: 1) { message }
@@ -83,8 +82,9 @@ test('a page of pipes costs a query per field, not per row', async () => {
     ['p17 b', 'p17 c'],
     ['p17 a', 'p17 b', 'p17 c'],
   ]);
-  const reading = (table) => queries.mock.calls.filter(([query]) => (query.text ?? query).includes(`from ${table} `));
-  expect([reading('log_entry').length, reading('run').length, lookups.mock.calls.length]).toEqual([3, 2, 1]);
+  const reading = (table) =>
+    queries.mock.calls.filter(([query]) => (query.text ?? query).includes(`from ${table} `));
+  expect(['log_entry', 'run', 'account'].map((table) => reading(table).length)).toEqual([3, 1, 1]);
 });
 
 test('each event of a subscription is joined afresh', async () => {
