@@ -13,6 +13,7 @@ import type {
   JsonObject,
   LongExecution,
   NodeContext,
+  NodeServices,
   ResultWriters,
   Row,
 } from '@tahini/sdk';
@@ -137,7 +138,7 @@ class Step {
   async run(): Promise<void> {
     const { context } = this;
     const { definition, plugin } = this.node;
-    const { security, projects } = plugin.module;
+    const { security, projects }: NodeServices = context.connection ? plugin.module : {};
     if (security)
       context.session = kept((await this.call('login', (given) => security.login(given))).session);
     if (projects) context.project = kept(await this.call('create', (given) => projects.create(given)));

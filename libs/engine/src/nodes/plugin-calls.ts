@@ -183,6 +183,7 @@ export class PluginCalls {
         (signal) => work({ systemId, system, connection, user, signal, log, hide }),
         {
           signal: AbortSignal.any([outer, ended.signal]),
+          log: (line) => log(line, 'warning'),
         },
       );
     } finally {
