@@ -104,6 +104,8 @@ test('while a server is down the hub says so, and it heals when the server is ba
 
     servers = await openServers(options);
     await until(async () => (await answer('/api/health')) === '200 ok');
+    const { data } = await hub.query('{ log(kinds: [ERROR]) { entries { message } } }');
+    expect(data.log.entries).toEqual([{ message: expect.stringMatching(/works again.*does not answer/) }]);
     await appendLogEntry(hub.store, { kind: 'info', path: '', message: 'back' });
     hub.events.announce('log');
     expect((await events.next()).value.data.logged).toEqual([{ message: 'back' }]);

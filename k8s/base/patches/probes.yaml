@@ -19,9 +19,9 @@ spec:
             httpGet: { path: /api/ping, port: http }
             periodSeconds: 2
             failureThreshold: 300
-          # A service waits 3 s for Postgres and Redis before it answers that one is down.
+          # Not /api/health: an outage hits all pods at once, and they can still say what is wrong, and often read.
           readinessProbe:
-            httpGet: { path: /api/health, port: http }
+            httpGet: { path: /api/ping, port: http }
             timeoutSeconds: 5
             periodSeconds: 10
           # Asks only the process, since a restart does not help while Postgres or Redis is away.

@@ -19,6 +19,7 @@ const REASONS: Record<string, string> = {
   EDQUOT: 'Its disk is full.',
   EACCES: 'This user may not use it.',
   EROFS: 'Its disk is read-only.',
+  EPIPE: 'Its reader left before the end.',
   EISDIR: 'It is a folder.',
 };
 
@@ -94,7 +95,7 @@ export async function writeBackup(
 ): Promise<void> {
   const writeTo = (sink: Writable): Promise<void> =>
     pipeline(chunks, createGzip({ level: 1, chunkSize: CHUNK_BYTES }), sink, { signal });
-  if (target === STANDARD) return writeTo(process.stdout);
+  if (target === STANDARD) return writeTo(process.stdout).catch((error: unknown) => explain(target, error));
   const draft = `${target}.${randomUUID().slice(0, 8)}.partial`;
   try {
     await writeTo(createWriteStream(draft, { flags: 'wx', mode: 0o600, flush: true }));

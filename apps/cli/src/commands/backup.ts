@@ -4,6 +4,7 @@ import { dumpDatabase, readAppliedMigrations } from '@tahini/store';
 import { describeContents } from '../backup/contents';
 import { backupTarget, STANDARD, writeBackup } from '../backup/file';
 import { encodeBackup } from '../backup/format';
+import { explainOutage } from '../backup/outage';
 import { findHubKey } from '../hub/hub-key';
 import { noHub, requireDatabase, withStore } from '../hub/open-store';
 import { say } from '../messages';
@@ -46,7 +47,7 @@ export async function backup(file: string, { dataDir, withoutKey }: BackupOption
       return contents;
     },
     { migrates: false },
-  );
+  ).catch(explainOutage);
   say(`Saved ${contents}${file === STANDARD ? '' : ` in ${file}`}.`);
   say(
     savedKey

@@ -13,6 +13,7 @@ import {
 import { describeContents } from '../backup/contents';
 import { readBackup, STANDARD, verifyBackup } from '../backup/file';
 import type { Manifest } from '../backup/format';
+import { explainOutage } from '../backup/outage';
 import { findHubKey, installHubKey, loadHubKey } from '../hub/hub-key';
 import { withStore } from '../hub/open-store';
 import { say } from '../messages';
@@ -85,6 +86,6 @@ export async function restore(file: string, options: RestoreOptions): Promise<vo
       if (!options.disablePumps)
         say('Once the hub starts, its pipes go on, and send to the same systems as those of the original.');
     };
-    await withStore(options.dataDir, work, { name: 'tahini restore', migrates: false });
+    await withStore(options.dataDir, work, { name: 'tahini restore', migrates: false }).catch(explainOutage);
   });
 }
