@@ -135,7 +135,7 @@ async function unrefused(caller, kind, walked) {
 
 const everything = () => [...rootFields('Query', 'Mutation', 'Subscription'), ...routes];
 const guarded = () => everything().filter(({ rule }) => rule?.needs !== 'public');
-const isRead = ({ word, method }) => word === 'query' || method === 'GET';
+const isRead = ({ word, method, path }) => word === 'query' || method === 'GET' || path === '/convert';
 
 test('every field, subscription and route has a rule', async () => {
   expect([...fields, ...everything()].filter(({ rule }) => !rule).map(({ name }) => name)).toEqual([]);
@@ -144,7 +144,10 @@ test('every field, subscription and route has a rule', async () => {
   // The hub's own list of routes shows that no service is left out of the walk.
   const { paths } = (await hub.request('GET', '/api/openapi.json')).body;
   const patterns = routes.map(({ path }) => new RegExp(`^${path.replace(/:\w+|\*/g, '[^/]+')}/?$`));
-  expect(Object.keys(paths).filter((path) => !patterns.some((each) => each.test(`/api${path}`)))).toEqual([]);
+  const described = Object.entries(paths).map(([path, methods]) =>
+    Object.values(methods)[0].servers ? path : `/api${path}`,
+  );
+  expect(described.filter((path) => !patterns.some((each) => each.test(path)))).toEqual([]);
 });
 
 test('only health, logging in, the studio and signed callbacks are public', () => {

@@ -50,7 +50,7 @@ export async function startTelltales(secret) {
     response.end(JSON.stringify({ id: 1, message: words, url: request.url, authorization, key }));
   });
   web.status = 403;
-  const speaksHttp = /^(url|rest|microservice|solr|twilio)$/;
+  const speaksHttp = /^(url|rest|microservice|elasticsearch|solr|song|twilio)$/;
   return {
     web,
     serverFor: (id) => ({
