@@ -58,12 +58,14 @@ async function keepAsking(gateways, signal) {
       .catch(() => undefined);
 }
 
-/** Follows the log as the studio does, resuming on any gateway. Gives the ids of the entries. */
-async function keepFollowing(gateways, token, signal) {
+/** Follows the log as the studio does, resuming after each break. Gives the ids of the entries. */
+async function keepFollowing({ url }, token, signal) {
   const ids = [];
+  let stop;
+  signal.addEventListener('abort', () => stop());
   for (; !signal.aborted; await pause(RETRY_MS, signal)) {
     const socket = createClient({
-      url: `${anyOf(gateways).url.replace('http', 'ws')}/graphql`,
+      url: `${url.replace('http', 'ws')}/graphql`,
       webSocketImpl: WebSocket,
       connectionParams: { authorization: `Bearer ${token}` },
       retryAttempts: 0,
@@ -72,7 +74,7 @@ async function keepFollowing(gateways, token, signal) {
       const query = `subscription { logged(after: "${ids.at(-1) ?? 0}") { id } }`;
       const next = ({ data }) => ids.push(...(data?.logged ?? []).map(({ id }) => Number(id)));
       socket.subscribe({ query }, { next, error: end, complete: end });
-      signal.onabort = end;
+      stop = end;
     });
     await Promise.resolve(socket.dispose()).catch(() => undefined);
   }
@@ -164,7 +166,7 @@ export async function soak({ folder, minutes, report }) {
     setMaxListeners(0, signal);
     const tasks = [
       keepKilling(services, signal),
-      keepFollowing(gateways, token, signal),
+      Promise.all(gateways.map((gateway) => keepFollowing(gateway, token, signal))),
       keepAsking(gateways, signal),
       ...chains.map((chain) => keepPushing(chain, gateways, signal)),
     ];
@@ -175,7 +177,7 @@ export async function soak({ folder, minutes, report }) {
     await Promise.allSettled(tasks);
     // Only warnings and errors are logged.
     console.error(services.printed('stderr'));
-    const [kills, logIds] = await Promise.all(tasks);
+    const [kills, logs] = await Promise.all(tasks);
     stopping.signal.throwIfAborted();
 
     const sum = (key) => chains.reduce((total, chain) => total + chain[key], 0);
@@ -185,7 +187,7 @@ export async function soak({ folder, minutes, report }) {
     );
     checkMemory(services, minutes, report);
     await checkDatasets(chains, gateways[0], report);
-    if (logIds.length === 0 || logIds.some((id, at) => id <= logIds[at - 1]))
-      report.fail('Soak: the subscriber did not get the log once and in order.');
+    if (logs.some((ids) => ids.length === 0 || ids.some((id, at) => id <= ids[at - 1])))
+      report.fail('Soak: a subscriber got nothing of the log, or an entry twice or out of order.');
   });
 }
