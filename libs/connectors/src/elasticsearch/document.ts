@@ -34,7 +34,9 @@ export function changeOf(entity: Entity): Change {
   if (entity._deleted === true) return { id };
   const document: Entity = {};
   for (const key of Object.keys(entity)) if (key[0] !== '_' && key[0] !== '$') document[key] = entity[key]!;
-  return { id, source: plainJson(document) };
+  // The quicker `encode` differs only in its transit tags.
+  const text = encode(document);
+  return { id, source: text.includes('"~') ? plainJson(document) : text };
 }
 
 export function indexOf(entity: Entity, fallback: string | null | undefined): string {
