@@ -104,6 +104,10 @@ function ranked(groups: Group[], side: 'label' | 'series', aggregate: Aggregate,
 
 const chart = defineNode<Config>({
   isRepeatable: true,
+  validate: ({ config: { value, aggregate } }) =>
+    value === undefined && aggregate !== 'sum'
+      ? `There is no "value" to take the ${aggregate} of.`
+      : undefined,
   async execute(context) {
     const { config, results } = context;
     const aggregate = config.value === undefined ? 'count' : config.aggregate;

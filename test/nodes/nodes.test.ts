@@ -110,6 +110,26 @@ test.concurrent('a project and its tasks follow the runset, in order', async () 
   expect(server.calls).toEqual(['POST tasks one', 'DELETE tasks one', 'DELETE projects Mirror']);
 });
 
+test.concurrent('a runset that is saved with errors, or lacks its plugin, loses no task', async () => {
+  const server = await jobServer('kept');
+  const upload = async (pushers) =>
+    expect(
+      (await hub.request('PUT', '/api/config/kept?force=true', [runset('kept', { pushers })])).status,
+    ).toBe(200);
+  const steps = [job('kept', 'one'), job('kept', 'two')];
+  await upload(steps);
+  await inStep('kept');
+  for (const faulty of [
+    'one',
+    [job('kpet', 'one')],
+    [steps[0], { ...steps[1], type: 'unloaded.run' }],
+    steps,
+  ])
+    await upload(faulty);
+  await inStep('kept');
+  expect(server.calls).toEqual(['POST projects kept', 'POST tasks one', 'POST tasks two']);
+});
+
 test.concurrent('an outage, a lost answer and a refusal lose no change and double none', async () => {
   const server = await jobServer('flaky');
   server.isDown = true;

@@ -23,7 +23,7 @@ test('a schedule fires once on two replicas, and its run outlives the loss of Re
   );
   for (const hub of cluster.hubs) await hub.request('PUT', '/api/env', { wakes: hub.url });
   await eventually(() => expect(held).toHaveLength(1));
-  expect(await cluster.redis.keys('*:runsets:pushers-1-1:dependencies')).toHaveLength(1);
+  expect(await cluster.redis.keys('*:runsets:pushers-1-1-0:dependencies')).toHaveLength(1);
 
   for (const hub of cluster.hubs) await hub.stop('SIGKILL');
   await cluster.redis.flushall();

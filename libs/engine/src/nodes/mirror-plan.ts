@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Catalog, type NodeStep, occasionOf, type Runset } from '@tahini/config';
+import { type Catalog, isObstacle, type NodeStep, occasionOf, type Runset } from '@tahini/config';
 import type { JsonObject, NodeFacts, RunsetFacts } from '@tahini/sdk';
 import {
   findMirrorChanges,
@@ -64,6 +64,11 @@ function* wantedBy(hub: Hub, catalog: Catalog, runset: Runset): Generator<Wanted
   }
 }
 
+/** Such a config can be saved by force, and what it seems to lack may only be unreadable. */
+const isUnreadable = (catalog: Catalog, { findings, nodes }: Runset): boolean =>
+  findings.some((each) => isObstacle(each) && each.severity !== 'unsupported') ||
+  nodes.some(({ systemId }) => systemId !== undefined && !catalog.systems.has(systemId));
+
 function actionsFor(old: MirrorSpec | undefined, spec: MirrorSpec): Step['action'][] {
   const differs = (...keys: (keyof MirrorSpec)[]): boolean =>
     !isDeepStrictEqual(
@@ -97,8 +102,11 @@ export async function queueMirroring(
 ): Promise<string[]> {
   await lockMirrors(tx);
   const runsets = [...catalog.all('runset').values()].filter(({ id }) => (runsetId ?? id) === id);
+  const unreadable = new Set(runsets.filter((each) => isUnreadable(catalog, each)).map(({ id }) => id));
   const wanted = new Map<string, Wanted>();
-  for (const each of runsets.flatMap((runset) => [...wantedBy(hub, catalog, runset)]))
+  for (const each of runsets.flatMap((runset) =>
+    unreadable.has(runset.id) ? [] : [...wantedBy(hub, catalog, runset)],
+  ))
     if (!wanted.get(keyOf(each))?.spec) wanted.set(keyOf(each), each);
   const creating = new Set(
     (await findMirrorChanges(tx, runsetId)).filter(({ action }) => action === 'create').map(keyOf),
@@ -107,7 +115,8 @@ export async function queueMirroring(
   const steps: [rank: number, Step][] = [];
   const add = (step: Step, isReplaced = false): number => steps.push([rankOf(step, isReplaced), step]);
   const existing = new Map<string, MirrorSpec>();
-  for (const mirror of (await findMirrors(tx, runsetId)).filter((each) => each.wanted !== null)) {
+  for (const mirror of await findMirrors(tx, runsetId)) {
+    if (mirror.wanted === null || unreadable.has(mirror.runsetId)) continue;
     const [key, old] = [keyOf(mirror), specOf(mirror)];
     const now = wanted.get(key);
     const isReplaced = !!now?.spec && now.spec.node?.type !== old.node?.type;
