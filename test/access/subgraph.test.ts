@@ -1,10 +1,10 @@
 import { graphql } from 'graphql';
 import { ROLE, UNLIMITED } from '@tahini/policy';
-import { Access, Identities, SubgraphSchemas } from '@tahini/subgraph';
+import { Access, SubgraphSchemas } from '@tahini/subgraph';
 import { startGateway } from '../gateway/start';
 import { tokenHolder } from './callers';
 
-test('a subgraph answers only for a signed identity, and a field without a rule only to administrators', async () => {
+test('a subgraph answers only for a caller that the gateway has let in, and a field without a rule only to administrators', async () => {
   await using gateway = await startGateway();
   const { application } = gateway;
   const caller = { id: 'ada', roles: [ROLE.administrator] };
@@ -16,9 +16,7 @@ test('a subgraph answers only for a signed identity, and a field without a rule 
     });
 
   expect((await ask({ caller, rights: UNLIMITED })).errors[0].message).toMatch('needs a login');
-  const identity = application.get(Identities).sign(caller);
-  await expect(application.get(Access).enter(identity.slice(1))).rejects.toThrow('gateway signed');
-  expect((await ask(await application.get(Access).enter(identity))).data.roles).toHaveLength(4);
+  expect((await ask(await application.get(Access).enter(caller))).data.roles).toHaveLength(4);
 
   const query = async (query, variables) =>
     (await gateway.post('/graphql', { query, variables }, gateway.bearer)).body.data;

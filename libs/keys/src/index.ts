@@ -1,3 +1,3 @@
 export { deriveKey } from './derive-key';
-export { COMMAND_CALLER_ID, issueToken, verifyToken } from './token';
+export { COMMAND_CALLER_ID, issueToken, type TokenClaims, verifyToken } from './token';
 export { Signer } from './signer';

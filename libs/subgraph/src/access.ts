@@ -8,7 +8,6 @@ import { Hub } from '@tahini/engine';
 import type { Arrival } from '@tahini/network';
 import { type Actor, hasRole, HUB, type Resource, type Rights } from '@tahini/policy';
 import { Problem } from '@tahini/problem';
-import { Identities } from './identity';
 import { checkOrigin } from './origin';
 import { type DeclaredRule, RULE } from './rule';
 import { type SubgraphContext } from './subgraph';
@@ -120,7 +119,6 @@ export class Access implements CanActivate {
   constructor(
     private readonly authenticator: Authenticator,
     private readonly reflector: Reflector,
-    private readonly identities: Identities,
     private readonly hub: Hub,
   ) {}
 
@@ -134,8 +132,7 @@ export class Access implements CanActivate {
   }
 
   /** The context for one call into a subgraph. Its resolvers answer in no other. */
-  async enter(signedIdentity: string): Promise<SubgraphContext> {
-    const caller = this.identities.verify(signedIdentity);
+  async enter(caller: Caller): Promise<SubgraphContext> {
     const context = { caller, rights: await this.hub.rightsOf(caller) };
     visits.set(context, context);
     return context;

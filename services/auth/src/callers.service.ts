@@ -1,6 +1,7 @@
 import { Inject, Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
 import { actorOf, TASK_TOKEN_PREFIX } from '@tahini/engine';
-import { COMMAND_CALLER_ID, verifyToken } from '@tahini/keys';
+import { COMMAND_CALLER_ID, type TokenClaims, verifyToken } from '@tahini/keys';
 import { ROLE } from '@tahini/policy';
 import { Problem } from '@tahini/problem';
 import { findActsAsOfTask, Store } from '@tahini/store';
@@ -12,13 +13,16 @@ import { commandTokensRevokedAt, useToken } from './tokens/tokens.repository';
 /** Tells whose a token or a login cookie is. */
 @Injectable()
 export class Callers implements Authenticator {
+  /** Checking a signature is a fifth of a small request. Whether the token is revoked is asked each time. */
+  private readonly verified = new LRUCache<string, TokenClaims>({ max: 1000 });
+
   constructor(
     private readonly store: Store,
     @Inject(HUB_KEY) private readonly hubKey: Buffer,
   ) {}
 
   async byToken(jwt: string): Promise<Login> {
-    const { id, issuedAt, expiresAt } = await verifyToken(this.hubKey, jwt);
+    const { id, issuedAt, expiresAt } = await this.claimsOf(jwt);
     const caller = await (id === COMMAND_CALLER_ID
       ? this.commandCaller(issuedAt)
       : id.startsWith(TASK_TOKEN_PREFIX)
@@ -38,6 +42,14 @@ export class Callers implements Authenticator {
       problem: 'The login has ended.',
       remedy: 'Log in again.',
     });
+  }
+
+  private async claimsOf(jwt: string): Promise<TokenClaims> {
+    const known = this.verified.get(jwt);
+    if (known && known.expiresAt > new Date()) return known;
+    const claims = await verifyToken(this.hubKey, jwt);
+    this.verified.set(jwt, claims);
+    return claims;
   }
 
   private async commandCaller(issuedAt: Date): Promise<Caller | undefined> {

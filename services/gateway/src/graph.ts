@@ -18,7 +18,6 @@ import {
   Access,
   type Caller,
   type GatewayContext,
-  Identities,
   type SubgraphContext,
   SubgraphSchemas,
 } from '@tahini/subgraph';
@@ -55,14 +54,12 @@ export class Graph implements OnApplicationBootstrap, OnApplicationShutdown {
   constructor(
     @Inject(SUPERGRAPH) private readonly supergraphSdl: string,
     private readonly schemas: SubgraphSchemas,
-    private readonly identities: Identities,
     private readonly access: Access,
     private readonly remote: RemoteSubgraphs,
   ) {}
 
   async onApplicationBootstrap(): Promise<void> {
-    const enter = (caller: Caller): Promise<SubgraphContext> =>
-      this.access.enter(this.identities.sign(caller));
+    const enter = (caller: Caller): Promise<SubgraphContext> => this.access.enter(caller);
     for (const [name, schema] of this.schemas) this.subgraphs[name] = new LocalSubgraph(schema, enter);
     Object.assign(this.subgraphs, this.remote.sources);
     // The gateway has no option for this, and reads the variable in its constructor.

@@ -85,6 +85,11 @@ export async function readSparsePage(
   return readPage(db, dataset, { ...filter, offsets: rows.map(({ offset }) => offset) });
 }
 
+/** A character takes at most three bytes. */
+const isFullPage = (page: Version[], limit: number): boolean =>
+  page.length >= Math.min(limit, PAGE_ROWS) ||
+  3 * page.reduce((sum, { body }) => sum + body.length, 0) >= PAGE_BYTES;
+
 /** Streams the log. The next page is fetched while the caller works on this one. */
 export async function* readVersions(
   db: Queryable,
@@ -98,9 +103,10 @@ export async function* readVersions(
       const page: Version[] = await next;
       const last = page.at(-1)?.offset;
       if (last === undefined) return;
+      const isEnd = !isFullPage(page, left);
       left -= page.length;
       const rest = { ...filter, limit: left, [filter.newestFirst ? 'before' : 'after']: last };
-      next = left > 0 ? readPage(db, dataset, rest) : undefined;
+      next = left > 0 && !isEnd ? readPage(db, dataset, rest) : undefined;
       next?.catch(() => undefined);
       yield page;
     }

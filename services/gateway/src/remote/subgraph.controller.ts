@@ -49,9 +49,7 @@ export class SubgraphController implements OnApplicationBootstrap {
 
   onApplicationBootstrap(): void {
     [this.schema] = [...this.schemas.values()] as [GraphQLSchema];
-    this.subgraph = new LocalSubgraph(this.schema, (caller) =>
-      this.access.enter(this.identities.sign(caller)),
-    );
+    this.subgraph = new LocalSubgraph(this.schema, (caller) => this.access.enter(caller));
   }
 
   /** Public to the guard, which looks for credentials. The gateway's pass and the signed identity stand in for them. */
