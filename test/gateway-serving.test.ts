@@ -1,7 +1,7 @@
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { afterAll, expect, test } from '@jest/globals';
+import { afterAll, expect, jest, test } from '@jest/globals';
 import { openPostgres, openServers } from '@tahini/launcher';
 import { appendLogEntry } from '@tahini/store';
 import { endless } from './gateway/harbour';
@@ -74,6 +74,7 @@ test('while a server is down the hub says so, and it heals when the server is ba
   delete process.env.DATABASE_URL;
   delete process.env.REDIS_URL;
   const options = { dataDir: join(folder, 'data'), say: () => undefined };
+  using printed = jest.spyOn(console, 'error').mockImplementation(() => undefined);
   const postgres = await openPostgres(options);
   let servers = await openServers(options);
   try {
@@ -105,7 +106,10 @@ test('while a server is down the hub says so, and it heals when the server is ba
     servers = await openServers(options);
     await until(async () => (await answer('/api/health')) === '200 ok');
     const { data } = await hub.query('{ log(kinds: [ERROR]) { entries { message } } }');
-    expect(data.log.entries).toEqual([{ message: expect.stringMatching(/works again.*does not answer/) }]);
+    expect(data.log.entries).toEqual([
+      { message: expect.stringMatching(/works again.*Postgres does not answer/) },
+    ]);
+    expect(printed.mock.calls.join()).toMatch(/^Redis does not answer.*works again/);
     await appendLogEntry(hub.store, { kind: 'info', path: '', message: 'back' });
     hub.events.announce('log');
     expect((await events.next()).value.data.logged).toEqual([{ message: 'back' }]);

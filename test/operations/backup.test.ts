@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { readdir, readFile, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
+import { verify } from '@node-rs/argon2';
 import pg from 'pg';
 import { Store } from '@tahini/store';
 import {
@@ -153,7 +154,8 @@ test.concurrent(
     const place = await newPlace();
     await (await Store.open(place.url)).close();
     await sql(place, 'create table mine as select 1 as n');
-    const { stderr } = await place.command(['restore', file]);
+    const { stderr } = await place.command(['restore', file, '--disable-pumps']);
+    expect(await sql(place, 'select distinct is_disabled from pump')).toEqual([{ is_disabled: true }]);
     expect(stderr).toMatch(/^Restored 9 pipes/);
     expect(await sql(place, 'table mine')).toEqual([{ n: 1 }]);
 
@@ -163,7 +165,7 @@ test.concurrent(
       expect(await opened.texts(id)).toEqual(texts);
     expect((await opened.hub.vault.unlock(['erp']))('erp')).toBe(STORED_SECRET);
     const [{ password_hash: hash }] = await sql(place, 'table account');
-    expect(await (await import('@node-rs/argon2')).verify(hash, administrator.password)).toBe(true);
+    expect(await verify(hash, administrator.password)).toBe(true);
 
     const again = await place.command(['restore', file]);
     expect(again).toMatchObject({ status: 1, stderr: expect.stringContaining('a restore replaces nothing') });

@@ -33,7 +33,7 @@ const silent = (server: string, remedy: string): Problem =>
 /** Finds out what keeps the hub from working, and tells when that begins and ends. */
 @Injectable()
 export class Outages implements OnApplicationShutdown {
-  private current?: { code: string; problem: string; since: Date };
+  private current?: { code: string; problems: Set<string>; since: Date };
   private checking?: Promise<Problem | undefined>;
   private disk = { triedAt: -Infinity, hasRoom: true };
   private watching?: NodeJS.Timeout;
@@ -85,11 +85,11 @@ export class Outages implements OnApplicationShutdown {
     if (outage?.code === before?.code) return;
     this.current = outage && {
       code: outage.code,
-      problem: outage.problem,
+      problems: new Set(before?.problems).add(outage.problem),
       since: before?.since ?? new Date(),
     };
     if (outage) return journal('error', outage.message, { code: outage.code });
-    const message = `The hub works again, after an outage since ${before!.since.toISOString()}: ${before!.problem}`;
+    const message = `The hub works again, after an outage since ${before!.since.toISOString()}: ${[...before!.problems].join(' ')}`;
     tell('info', message, { code: 'outage-over' });
     if (this.watching) await answers(this.hub.log({ kind: 'error', path: 'hub', message }));
   }
