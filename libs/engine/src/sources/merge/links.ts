@@ -57,17 +57,19 @@ export class Links {
     );
   }
 
-  /** The numbers of these versions and of all that they are linked to. Undefined if that is over `limit`. */
-  around(versions: readonly number[], limit: number): number[] | undefined {
-    const places = new Set<number>();
+  /** The rings that these versions are in, as numbers. Undefined if they have over `limit` in all. */
+  around(versions: Iterable<number>, limit: number): number[][] | undefined {
+    const [places, rings] = [new Set<number>(), [] as number[][]];
     for (const version of versions) {
-      for (let place = this.placeOf(version); !places.has(place); place = this.rings[place]!)
+      const ring: number[] = [];
+      for (let place = this.placeOf(version); !places.has(place); place = this.rings[place]!) {
         if (places.add(place).size > limit) return undefined;
+        const { input } = this.inputs.findLast((each) => this.starts[each.input]! <= place)!;
+        ring.push(versionNumber(input, place - this.starts[input]!));
+      }
+      if (ring.length > 0) rings.push(ring);
     }
-    return Array.from(places, (place) => {
-      const { input } = this.inputs.findLast((each) => this.starts[each.input]! <= place)!;
-      return versionNumber(input, place - this.starts[input]!);
-    });
+    return rings;
   }
 
   private placeOf(version: number): number {
@@ -77,7 +79,7 @@ export class Links {
 }
 
 /** In a forest where each place names its parent, and a root itself. It shortens the way for next time. */
-export function rootOf(parents: Int32Array, place: number): number {
+export function rootOf(parents: Int32Array | number[], place: number): number {
   for (; parents[place] !== place; place = parents[place]!) parents[place] = parents[parents[place]!]!;
   return place;
 }

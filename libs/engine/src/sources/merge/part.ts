@@ -54,7 +54,7 @@ export async function findAsOf(
 
 /** Splits parts into those that are linked by keys, each in merge order. */
 export function groupParts(parts: readonly Part[]): Part[][] {
-  const parents = new Int32Array(parts.length).map((_, index) => index);
+  const parents = parts.map((_, index) => index);
   const holders = new Map<string, number>();
   parts.forEach(({ keys }, index) => {
     for (const key of keys) {

@@ -1,6 +1,7 @@
 import type { MergePlan } from '@tahini/config';
 import { Problem } from '@tahini/problem';
 import {
+  entityOf,
   findClash,
   findLooseParts,
   findOffsets,
@@ -15,8 +16,9 @@ import {
 } from '@tahini/store';
 import { followKeys } from '../../flow/follow-keys';
 import type { Input, Stage, Stager } from '../stager';
+import type { Seed } from './linked';
 import { Links } from './links';
-import { findAsOf, type Part, partOf } from './part';
+import { findAsOf, partOf } from './part';
 import { Regrouping, replaceGroups } from './regroup';
 
 const BATCH = 2000;
@@ -66,7 +68,7 @@ class Merging {
     await this.regroup(stage, async (regrouping) => {
       for await (const page of readOffsets(tx, dataset, lists, { end, latestOnly: true })) {
         const seeds = page.filter(({ offset }) => isLeft(offset));
-        await regrouping.add(seeds.map((version) => partOf(this.plan, input, version)));
+        await regrouping.add(seeds.map((version) => [versionNumber(input, version.offset), version]));
       }
     });
     const nextOffset = offsets.length < VERSIONS_PER_STEP ? end : offsets.at(-1)! + 1;
@@ -75,12 +77,12 @@ class Merging {
 
   /** What is left of groups that have lost a part. */
   async regroupLoose(stage: Stage, loose: readonly PartId[]): Promise<void> {
-    const [seeds, gone] = [[] as Part[], [] as PartId[]];
+    const [seeds, gone] = [[] as Seed[], [] as PartId[]];
     for (const { input, dataset, indexedOffset } of stage.inputs) {
       const ids = new Set(loose.filter((part) => part.input === input).map(({ id }) => id));
       for (const version of await findAsOf(stage.tx, dataset, [...ids], indexedOffset)) {
-        seeds.push(partOf(this.plan, input, version));
-        ids.delete(seeds.at(-1)!.id);
+        seeds.push([versionNumber(input, version.offset), version]);
+        ids.delete(entityOf(version)._id as string);
       }
       for (const id of ids) gone.push({ input, id });
     }
