@@ -61,7 +61,12 @@ export async function originsOf(
     .among('read_data', 'pipe', catalog.graph.writersOf(datasetId))
     .filter((each) => catalog.canRun(each))) {
     const datasets = await datasetsOf(hub.store, catalog, pipe);
-    const flow = new Flow(hub, configs, pipe, { datasets, signal, skipsSideEffects: true });
+    const flow = new Flow(hub, configs, pipe, {
+      datasets,
+      signal,
+      skipsSideEffects: true,
+      showsJoined: true,
+    });
     const log = (await openSourceLog({ hub, catalog, pipe, datasets, signal }))?.dataset;
     const pump = await hub.store.orm.manager.findOneBy(PumpRow, { pipeId: pipe.id });
     if (!log || !pump) continue;

@@ -147,6 +147,7 @@ export {
   findParents,
   findStale,
   findStillGiven,
+  putDescents,
   takeDescents,
 } from './log/lineage';
 export type { Descent } from './log/lineage';

@@ -9,7 +9,8 @@ import type { Configs, Hub } from '../hub';
 import { completenessLookup } from '../sources/completeness';
 import { readSourceLog, type SourceLog } from '../sources/source-log';
 import { Credentials } from './credentials';
-import { Joins } from './joins';
+import { narrowingOf } from './joined-fields';
+import { type IndexKey, Joins } from './joins';
 import { Parts } from './parts';
 import { projectFiles } from './project-files';
 import { Batch, type ChainContext, runChain } from './transform-chain';
@@ -32,6 +33,8 @@ export interface FlowOptions {
   bound?: Dict;
   /** Entities pass untouched through a transform that may change something outside. */
   skipsSideEffects?: boolean;
+  /** Joined entities are kept whole, to be shown. Otherwise they have only the fields that the rules read. */
+  showsJoined?: boolean;
   /** How far `transform` takes the entities. By default to the sink. */
   stage?: Stage;
 }
@@ -63,7 +66,9 @@ export class Flow {
     private readonly pipe: Pipe,
     private readonly options: FlowOptions,
   ) {
-    this.joins = new Joins(hub.store, options.datasets, options.signal);
+    this.joins = new Joins(hub.store, options.datasets, options.signal, (dataset) =>
+      options.showsJoined ? undefined : narrowingOf(this.plan, dataset),
+    );
     this.credentials = new Credentials(hub);
     this.parts = new Parts(this.credentials, configs.catalog, pipe, options);
   }
@@ -160,6 +165,10 @@ export class Flow {
     this.joins.onFound = ({ dataset }, entities) => entities.forEach((each) => found.set(each, dataset));
     await this.transform([entity]).finally(() => (this.joins.onFound = undefined));
     return found;
+  }
+
+  prefetch(lookups: Iterable<IndexKey>): Promise<void> {
+    return this.joins.prefetch(lookups);
   }
 
   /** Lets later lookups see what the pipe has itself just written. */

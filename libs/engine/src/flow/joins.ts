@@ -9,11 +9,20 @@ import {
   type Store,
   type Version,
 } from '@tahini/store';
+import { inTurns } from './in-turns';
 import { catchUpIndex } from './join-index';
+import type { Narrow } from './joined-fields';
 
 /** Entities and misses that are kept from one batch to the next. */
 const CACHE_SIZE = 100_000;
+/** Past this many joined entities a batch is halved. */
+export const BATCH_JOIN_LIMIT = 100_000;
 const NOTHING: readonly Entity[] = [];
+
+export interface IndexKey {
+  index: JoinIndex;
+  key: string;
+}
 
 interface Lookup {
   /** Undefined until it has been fetched. */
@@ -37,6 +46,7 @@ export class Joins implements JoinedDatasets {
   onFound?: (index: JoinIndex, entities: readonly Entity[]) => void;
   private readonly lookups = new Map<JoinIndex, Map<string, Lookup>>();
   private readonly indexKeys = new Map<JoinIndex, number>();
+  private readonly narrowings = new Map<string, Narrow | undefined>();
   private missed = new Map<JoinIndex, string[]>();
   private batch = 0;
   private size = 0;
@@ -45,6 +55,7 @@ export class Joins implements JoinedDatasets {
     private readonly store: Store,
     private readonly datasets: ReadonlyMap<string, Dataset>,
     private readonly signal: AbortSignal,
+    private readonly narrowingOf: (dataset: string) => Narrow | undefined,
   ) {}
 
   find(index: JoinIndex, key: string): readonly Entity[] {
@@ -62,6 +73,12 @@ export class Joins implements JoinedDatasets {
     return lookup.entities ?? NOTHING;
   }
 
+  /** Fetches lookups that are about to be made, which saves running their entities twice. */
+  async prefetch(lookups: Iterable<IndexKey>): Promise<void> {
+    for (const { index, key } of lookups) this.find(index, key);
+    await this.fetchMissed(BATCH_JOIN_LIMIT);
+  }
+
   /** False if an index holds more than `limit` entities under the missed keys. */
   async fetchMissed(limit: number): Promise<boolean> {
     const wanted = this.missed;
@@ -75,10 +92,17 @@ export class Joins implements JoinedDatasets {
         return false;
       }
 
-      const found = versions.filter(({ isDeleted }) => !isDeleted).map(entityOf);
-      found.sort((a, b) => compareStrings(a._id as string, b._id as string));
-      for (const entity of found) for (const key of index.keysOf(entity)) missed.get(key)?.push(entity);
+      if (!this.narrowings.has(index.dataset))
+        this.narrowings.set(index.dataset, this.narrowingOf(index.dataset));
+      const narrow = this.narrowings.get(index.dataset);
+      await inTurns(versions.length, (at) => {
+        if (versions[at]!.isDeleted) return;
+        const entity = entityOf(versions[at]!);
+        const kept = narrow?.(entity) ?? entity;
+        for (const key of index.keysOf(entity)) missed.get(key)?.push(kept);
+      });
       for (const [key, entities] of missed) {
+        if (entities.length > 1) entities.sort((a, b) => compareStrings(a._id as string, b._id as string));
         byKey.get(key)!.entities = entities;
         this.size += entities.length || 1;
       }
@@ -94,7 +118,12 @@ export class Joins implements JoinedDatasets {
 
   /** For a pipe that joins the dataset that it writes. */
   refresh(dataset: Dataset): Joins {
-    return new Joins(this.store, new Map(this.datasets).set(dataset.id, dataset), this.signal);
+    return new Joins(
+      this.store,
+      new Map(this.datasets).set(dataset.id, dataset),
+      this.signal,
+      this.narrowingOf,
+    );
   }
 
   private forget(isUnwanted: (lookup: Lookup) => boolean): void {

@@ -3,11 +3,10 @@ import type { Environment } from '@tahini/dtl';
 import type { Entity } from '@tahini/entity';
 import { Problem } from '@tahini/problem';
 import { inTurns } from './in-turns';
-import type { Joins } from './joins';
+import { BATCH_JOIN_LIMIT, type Joins } from './joins';
 import type { Parts } from './parts';
 
-/** Past this many joined entities a batch is halved. One entity alone may join up to the second figure. */
-const BATCH_JOIN_LIMIT = 100_000;
+/** One entity alone may join this many. */
 const ENTITY_JOIN_LIMIT = 1_000_000;
 
 /** A deleted entity gives only what a rule has set `_deleted` on. A joined entity brings its own, with its `_hash`. */

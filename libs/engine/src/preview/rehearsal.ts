@@ -84,6 +84,7 @@ export class Rehearsal {
       datasets,
       signal: options.signal,
       skipsSideEffects: true,
+      showsJoined: true,
     });
     return work(rehearsal).finally(() => rehearsal.flow.close());
   }

@@ -1,6 +1,6 @@
 import { isDtl } from '@tahini/config';
 import { BY_ID, type JoinIndex, SCAN } from '@tahini/dtl';
-import { encodeSorted, type Entity } from '@tahini/entity';
+import { encodeSorted } from '@tahini/entity';
 import {
   collectDependents,
   type Dataset,
@@ -13,47 +13,46 @@ import {
   type Version,
 } from '@tahini/store';
 import { readReplaced } from '../flow/follow-keys';
-import { dependencyKey } from '../flow/joins';
+import { type Narrow, narrowingOf } from '../flow/joined-fields';
+import { dependencyKey, type IndexKey } from '../flow/joins';
 import type { Position } from './position';
 import type { PumpRun } from './pump-run';
 
 const MAX_KNOWN_LOOKUPS = 100_000;
+const MAX_FIRST_LOOKUPS = 2000;
 
 export interface JoinedChanges {
   dataset: Dataset;
   indexes: readonly JoinIndex[];
   start: number;
-  /** Given it, a change of other fields than these and the keys cannot show in what the pipe gives. */
-  readsField?: (name: string) => boolean;
+  /** Given it, a change that leaves the keys and the narrowed entity as they were cannot show in what the pipe gives. */
+  narrow?: Narrow;
 }
 
 /** Undefined if computing an entity again may give something else even though nothing that it reads has changed. */
-export function joinedFieldsThatShow(
+export function visibleChanges(
   { pipe, flow: { plan } }: PumpRun,
   { fingerprint }: Position,
   dataset: string,
-): JoinedChanges['readsField'] {
+): Narrow | undefined {
   const isPure =
     pipe.secretNames.length === 0 && plan.steps.every((step) => isDtl(step) && step.compiled.isPure);
-  if (!isPure || fingerprint !== plan.fingerprint) return undefined;
-  const matchers = plan.dtlSteps.map(({ compiled }) => compiled.readsJoinedField(dataset));
-  if (!matchers.every((matcher) => matcher !== undefined)) return undefined;
-  return (name) => matchers.some((matches) => matches(name));
+  return isPure && fingerprint === plan.fingerprint ? narrowingOf(plan, dataset) : undefined;
 }
 
 /** The lookups that find an entity, and a text of all else that the rules can see of it. */
 interface Look {
-  keys: number[];
+  keys: IndexKey[];
   text?: string;
 }
 
-function lookOf(version: Version, { indexes, readsField }: JoinedChanges): Look {
+function lookOf(version: Version, { indexes, narrow }: JoinedChanges): Look {
   const entity = entityOf(version);
-  const keys: number[] = [];
-  for (const index of indexes) for (const key of index.keysOf(entity)) keys.push(dependencyKey(index, key));
-  if (!readsField) return { keys };
-  const read: Entity = Object.fromEntries(Object.entries(entity).filter(([name]) => readsField(name)));
-  return { keys, text: encodeSorted([keys, read]) };
+  const keys = indexes.flatMap((index) => index.keysOf(entity).map((key) => ({ index, key })));
+  return {
+    keys,
+    text: narrow && encodeSorted([keys.map(({ index, key }) => [index.expression, key]), narrow(entity)]),
+  };
 }
 
 /** The old and the new keys of each changed entity name exactly the source entities to compute again. */
@@ -61,6 +60,8 @@ export class Dependents {
   readonly offsets = new OffsetSet();
   /** For the first of them, a lookup that is stored already. They will mostly make it again. */
   readonly knownLookups = new Map<number, number>();
+  /** The first of the changed lookups that some of them have made. */
+  readonly firstLookups: IndexKey[] = [];
 
   constructor(
     private readonly db: Queryable,
@@ -72,17 +73,21 @@ export class Dependents {
     const range = { after: start - 1, before: dataset.nextOffset, limit: dataset.nextOffset - start };
     for await (const page of readVersions(this.db, dataset, range)) {
       const keys = await this.changedKeys(page, changes);
-      if (keys.size > 0) await this.collect([...keys]);
+      if (keys.size > 0) await this.collect(keys);
     }
   }
 
   /** Each version is compared with the one before it, since the pipe may have seen any of them. */
-  private async changedKeys(page: readonly Version[], changes: JoinedChanges): Promise<Set<number>> {
-    const { dataset, indexes, readsField } = changes;
-    const keys = new Set<number>();
-    const note = (look: Look): void => look.keys.forEach((key) => keys.add(key));
+  private async changedKeys(
+    page: readonly Version[],
+    changes: JoinedChanges,
+  ): Promise<Map<number, IndexKey>> {
+    const { dataset, indexes, narrow } = changes;
+    const keys = new Map<number, IndexKey>();
+    const note = (look: Look): void =>
+      look.keys.forEach((each) => keys.set(dependencyKey(each.index, each.key), each));
     // All versions of an entity then have the same keys, and a deletion's are those that it has lost.
-    if (!readsField && indexes.every(({ expression }) => expression === BY_ID || expression === SCAN)) {
+    if (!narrow && indexes.every(({ expression }) => expression === BY_ID || expression === SCAN)) {
       for (const version of page) note(lookOf(version, changes));
       return keys;
     }
@@ -96,8 +101,7 @@ export class Dependents {
       for (const version of replaced) {
         if (version.isDeleted) continue;
         const look = lookOf(version, changes);
-        if (readsField && look.text === successors.get(version.offset)?.text)
-          successors.delete(version.offset);
+        if (narrow && look.text === successors.get(version.offset)?.text) successors.delete(version.offset);
         else note(look);
       }
     }
@@ -105,8 +109,9 @@ export class Dependents {
     return keys;
   }
 
-  private async collect(keys: readonly number[]): Promise<void> {
-    const { db, lease, offsets, knownLookups } = this;
+  private async collect(changed: ReadonlyMap<number, IndexKey>): Promise<void> {
+    const { db, lease, offsets, knownLookups, firstLookups } = this;
+    const keys = [...changed.keys()];
     const room = MAX_KNOWN_LOOKUPS - knownLookups.size;
     const found = await dependencyTable(lease.pumpKey).find(db, keys, room);
     if (!found) return collectDependents(db, lease, keys, offsets);
@@ -114,5 +119,7 @@ export class Dependents {
       offsets.add(offset);
       knownLookups.set(offset, found.keys[at]!);
     });
+    for (const key of new Set(found.keys))
+      if (firstLookups.length < MAX_FIRST_LOOKUPS) firstLookups.push(changed.get(key)!);
   }
 }

@@ -6,6 +6,7 @@ import {
   findStillGiven,
   idOf,
   type Lease,
+  putDescents,
   takeDescents,
 } from '@tahini/store';
 import { type Batch, isLeftOver } from '../flow/transform-chain';
@@ -78,11 +79,14 @@ export class Lineage {
       for (const [source, { descents, keepsTarget }] of yields) {
         const before = current.get(source)!;
         const now = keepsTarget ? [...descents, ...before.filter(({ isTarget }) => isTarget)] : descents;
-        const ids = new Set(now.map(({ output }) => output));
+        const ids = new Set<string>();
+        current.set(
+          source,
+          now.filter(({ output }) => ids.size < ids.add(output).size),
+        );
         for (const { output } of before) if (!ids.has(output)) lost.add(output);
-        current.set(source, now);
       }
-      await addDescents(tx, lease, [...current.values()].flat());
+      await putDescents(tx, lease, [...current.values()].flat());
 
       const withdrawn = [...withdrawals].map(({ id }) => id).filter((id) => !lost.has(id));
       const given = new Set([

@@ -7,7 +7,7 @@ import { skipperOf } from '../slices/slice-pump';
 import { readSourceLog } from '../sources/source-log';
 import { Continuation } from './continuation';
 import type { Delivery } from './delivery';
-import { Dependents, joinedFieldsThatShow } from './dependents';
+import { Dependents, visibleChanges } from './dependents';
 import type { Failures } from './failures';
 import type { Position } from './position';
 import { joinedEnds, type PumpRun, trackedIndexes } from './pump-run';
@@ -139,11 +139,12 @@ export class Pump<Run extends PumpRun = PumpRun, ToSink extends Delivery = Deliv
       const dataset = datasets.get(id);
       const indexes = trackedIndexes(this.run).filter((index) => index.dataset === id);
       if (!dataset || start >= dataset.nextOffset) continue;
-      const readsField = joinedFieldsThatShow(this.run, this.delivery.position, id);
-      await dependents.follow({ dataset, indexes, start, readsField });
+      const narrow = visibleChanges(this.run, this.delivery.position, id);
+      await dependents.follow({ dataset, indexes, start, narrow });
     }
     const size = this.run.flow.plan.batchSize ?? RECOMPUTED_AT_A_TIME;
     this.delivery.knownLookups = dependents.knownLookups;
+    await this.run.flow.prefetch(dependents.firstLookups);
     await this.recompute(dependents.offsets.pages(source?.dataset?.nextOffset ?? 0, size));
     this.move({ joined: joinedEnds(this.run) });
   }

@@ -1,3 +1,4 @@
+import { copyLines, NEXT } from '../copy-lines';
 import type { Lease } from '../leases';
 import type { Queryable, Transaction } from '../store';
 import { type Dataset, versionsOf } from './datasets';
@@ -73,6 +74,18 @@ export async function addDescents(
       numberList(descents.map(({ isTarget }) => Number(isTarget))),
     ],
   );
+}
+
+/** Quicker, for source entities whose descents have been taken. No pair of ids may come twice. */
+export function putDescents(
+  tx: Transaction,
+  { pumpKey }: Lease,
+  descents: readonly Descent[],
+): Promise<void> {
+  const lines = descents.map(
+    ({ source, output, offset, isTarget }) => `${source}${NEXT}${output}${NEXT}${isTarget}${NEXT}${offset}\n`,
+  );
+  return copyLines(tx, `${lineageOf(pumpKey)} (source, output, is_target, "offset")`, lines);
 }
 
 /** Those of the outputs that some source entity still gives. With `marksStale`, the newest is to be computed again. */

@@ -1,5 +1,4 @@
-import { pipeline } from 'node:stream/promises';
-import { from as copyFrom } from 'pg-copy-streams';
+import { copyLines, NEXT, NULL } from '../copy-lines';
 import { type Dataset, mergePartsOf } from '../log/datasets';
 import { idList } from '../log/read-versions';
 import { storedId, unstoredId } from '../log/version';
@@ -70,19 +69,18 @@ export async function dissolveGroups(
 }
 
 export async function saveGroups(tx: Transaction, staging: Dataset, groups: readonly Group[]): Promise<void> {
-  if (groups.length === 0) return;
   const lines: string[] = [];
   for (const { parts, stagedId, isClashing } of groups) {
     const names = parts.map(nameOf);
     parts.forEach(({ offset }, at) => {
       const own = at === 0 && stagedId !== undefined;
-      const led = own ? `${names.join('\t')}\x01${stagedId}\x01${isClashing}` : '\x03\x01\x03\x01f';
-      lines.push(`${names[at]}\x01${offset}\x01${names[0]}\x01${led}\n`);
+      const led = own
+        ? `${names.join('\t')}${NEXT}${stagedId}${NEXT}${isClashing}`
+        : `${NULL}${NEXT}${NULL}${NEXT}f`;
+      lines.push(`${names[at]}${NEXT}${offset}${NEXT}${names[0]}${NEXT}${led}\n`);
     });
   }
-  // A stored id has no control characters, so with them as the marks of a CSV nothing needs quoting.
-  const format = `(format csv, delimiter E'\\x01', quote E'\\x02', null E'\\x03')`;
-  await pipeline([lines.join('')], tx.query(copyFrom(`copy ${mergePartsOf(staging)} from stdin ${format}`)));
+  await copyLines(tx, mergePartsOf(staging), lines);
 }
 
 /** Those of the ids that a group claims. */
