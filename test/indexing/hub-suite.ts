@@ -24,7 +24,7 @@ const mapping = (type) => ({
 
 /** What takes the built hub: a kill, the studio, and the inspector's search. */
 export function hubSuite(server) {
-  let hub, front, browser, index;
+  let hub, front, browser, context, index;
   const push = (id, entities) => hub.request('POST', `/api/receivers/${id}/entities`, entities);
   const configure = (type) =>
     hub.request('PUT', '/api/pipes/index/config', indexPipe(index, mapping(type), { batch_size: 100 }));
@@ -39,6 +39,7 @@ export function hubSuite(server) {
       indexPipe(index, mapping('keyword')),
     ];
     [hub, browser] = await Promise.all([startHub({ configs }), launchChromium()]);
+    context = await browser.newContext();
   }, 120_000);
   afterAll(() => Promise.all([hub, front, browser].map((each) => each?.[Symbol.asyncDispose]())));
 
@@ -81,6 +82,13 @@ export function hubSuite(server) {
       expect(await server().call('GET', `${index}/_doc/meanwhile`)).toMatchObject({ found: true });
       expect(await typeOf()).toBe('keyword');
 
+      const studio = new Studio(await context.newPage(), hub.url);
+      await studio.setUp(hub.setupLink);
+      await studio.follow('Pipes');
+      await studio.open('/pipes/index?tab=index');
+      await studio.see(/The new index has \d{3} of 1,2\d\d documents/);
+      await studio.page.close();
+
       await hub.stop('SIGKILL');
       let refilled = 0;
       front.meddle = (body) => void (refilled += isFilling(body) ? body.split('"_index"').length - 1 : 0);
@@ -108,9 +116,7 @@ export function hubSuite(server) {
   }, 120_000);
 
   test('the studio shows what the mapping lacks, and rolls back', async () => {
-    const studio = new Studio(await browser.newPage(), hub.url);
-    await studio.setUp(hub.setupLink);
-    await studio.follow('Pipes');
+    const studio = new Studio(await context.newPage(), hub.url);
     await studio.open('/pipes/index?tab=index');
     await studio.see('town', studio.table('Unmapped fields'));
     await studio.press('Roll back…');

@@ -188,6 +188,13 @@ export function sinkSuite(server) {
     },
   );
 
+  test.concurrent('several pages of a dataset go as one batch, in requests side by side', async () => {
+    await using hub = await openIndexHub(server());
+    expect(await hub.sync(...numbered(4100))).toMatchObject({ written: 4100 });
+    expect(hub.front.requests.filter(({ pathname }) => pathname === '/_bulk')).toHaveLength(4);
+    expect(await hub.documents()).toHaveLength(4100);
+  });
+
   test.concurrent('the system tries its hosts in turn, and sends its login', async () => {
     const hosts = [`127.0.0.1:${await freePort()}`, server().url];
     await using cluster = connect({ type: 'system:elasticsearch', hosts });

@@ -89,6 +89,8 @@ export interface OutsideSinkDefinition<
   kind: 'outside';
   /** The most entities for one `send`. Give 1 if a failed `send` may have had effects that must not be repeated. */
   batchSize?(config: z.output<Options>): number | undefined;
+  /** It is quicker with large batches, so it gets several pages of a dataset at a time, unless `batch_size` is set. */
+  gathersPages?: boolean;
   /** What is sent counts only at `finish`, so a run that breaks off starts over. */
   isAllOrNothing?(config: z.output<Options>, context: Pick<SinkContext, 'isFull' | 'isFirst'>): boolean;
   /** What the first run after a reset destroys in the system, as a sentence for whoever is about to restart. */

@@ -17,6 +17,7 @@ export const elasticsearchSink = defineSink({
   example: { default_index: 'stations', index_mapping_properties: { name: { type: 'keyword' } } },
   indexName: (config) => config.default_index ?? undefined,
   manageIndex,
+  gathersPages: true,
   refills: (config) => Boolean(config.default_index && (designOf(config) ?? config.index_check_document)),
   resetWarning: ({ default_index, first_run_delete_query }) =>
     first_run_delete_query

@@ -47,6 +47,11 @@ export abstract class Delivery<Run extends PumpRun = PumpRun> {
 
   protected abstract noteSetAside(entity: Entity, failure: Verdict['failure']): Promise<void> | void;
 
+  /** The source's batches, in the size that suits the sink. */
+  batchesOf(batches: AsyncIterable<Entity[]>): AsyncIterable<Entity[]> {
+    return batches;
+  }
+
   /** A batch that fails is halved until the entities that fail are alone. */
   async deliver(entities: Entity[], onPassed?: OnPassed): Promise<void> {
     for (let start = 0; start < entities.length; start += this.largestBatch) {

@@ -12,6 +12,14 @@ import type { PumpRun } from './pump-run';
 /** After a crash, about this much of the sending is done again. */
 const CHECKPOINT_MS = 200;
 
+const GATHERED_PAGES = 5;
+
+async function* gathered(pages: AsyncIterable<Entity[]>): AsyncGenerator<Entity[]> {
+  const held: Entity[][] = [];
+  for await (const page of pages) if (held.push(page) === GATHERED_PAGES) yield held.splice(0).flat();
+  if (held.length > 0) yield held.flat();
+}
+
 /** The position is stored after what it covers was sent, so the system gets each change at least once. */
 export class OutsideDelivery extends Delivery {
   hasSetAside = false;
@@ -28,6 +36,11 @@ export class OutsideDelivery extends Delivery {
     super(run, failures, position);
     // Until a first run has reached its sink, the next must be a first run too, or a table would never be emptied.
     if (sink.isAllOrNothing || sink.isFirst) this.unsettled = position;
+  }
+
+  /** A source outside may take any time over its next batch, so only a dataset's are gathered. */
+  override batchesOf(batches: AsyncIterable<Entity[]>): AsyncIterable<Entity[]> {
+    return this.sink.gathersPages && this.run.source ? gathered(batches) : batches;
   }
 
   async commit(more?: Alongside): Promise<void> {

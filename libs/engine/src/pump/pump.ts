@@ -54,13 +54,14 @@ export class Pump<Run extends PumpRun = PumpRun, ToSink extends Delivery = Deliv
     for (let retries = 0, from = since; ; retries++) {
       let isReading = true;
       try {
-        for await (const entities of flow.read({
+        const batches = flow.read({
           since: from,
           sieve: sieve?.begin(),
           resumeFrom,
           noteRemote,
           skipSlice: skipperOf(this.run),
-        })) {
+        });
+        for await (const entities of this.delivery.batchesOf(batches)) {
           isReading = false;
           sieve?.noteRead(entities);
           await this.delivery.deliver(entities, onPassed);

@@ -63,10 +63,11 @@ export class Refiller {
     };
     const until = run.source ? performance.now() + TURN_MS : Infinity;
     this.sink.turnTo(this.refill);
-    for await (const entities of run.flow.read({
+    const batches = run.flow.read({
       since: this.place.since ?? source.initialSince,
       resumeFrom: (place) => continuation.resumeFrom(place),
-    })) {
+    });
+    for await (const entities of delivery.batchesOf(batches)) {
       await delivery.deliver(entities, onPassed);
       if (performance.now() >= until && continuation.hasMoved) return false;
     }

@@ -13,6 +13,7 @@ export class OutsideSink {
   readonly batchSize: number;
   readonly isAllOrNothing: boolean;
   readonly isFirst: boolean;
+  readonly gathersPages: boolean;
   /** The system has taken a batch. */
   hasTaken = false;
   private readonly component: Component<OutsideSinkDefinition>;
@@ -28,6 +29,7 @@ export class OutsideSink {
     this.batchSize = definition.batchSize?.(options) ?? Infinity;
     this.isAllOrNothing = definition.isAllOrNothing?.(options, occasion) ?? false;
     this.isFirst = occasion.isFirst;
+    this.gathersPages = definition.gathersPages === true && flow.plan.batchSize === undefined;
   }
 
   /** `attempt` runs each `send`, and may repeat it. Gives the entities that the system refused one by one. */
