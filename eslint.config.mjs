@@ -48,7 +48,7 @@ export default defineConfig(
     rules: boundaries([]),
   },
   {
-    files: ['**/*.test.ts', 'test/**/*.ts', 'libs/*/test/*.ts'],
+    files: ['**/*.test.ts', 'test/**/*.ts', '{apps,libs}/*/test/*.ts'],
     rules: boundaries(['@tahini/testing', '../../libs/connectors/test/*']),
   },
   {

@@ -33,3 +33,4 @@ export { startPostgres } from './postgres';
 export { describedApi } from './open-api';
 export { startOpenIdProvider } from './openid-provider';
 export { findOrInstall } from '@tahini/launcher';
+export { blocksOf, checkout, expectPage, manualPages, readText } from './manual';
