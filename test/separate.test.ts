@@ -188,6 +188,9 @@ test('subgraphs that are down take away only their own fields, routes and subscr
 });
 
 test('on SIGTERM a run stops at its checkpoint, and the other worker goes on from there', async () => {
+  // This sink takes a first run as a whole, and only later ones have checkpoints.
+  await hub.request('POST', '/api/receivers/events/entities', [{ _id: 'first' }]);
+  await hub.run('deliver');
   await hub.request(
     'POST',
     '/api/receivers/events/entities',
@@ -201,9 +204,10 @@ test('on SIGTERM a run stops at its checkpoint, and the other worker goes on fro
     if (batches.length < 3) await sleep(250);
     return batches.length === 3 ? undefined : {};
   };
-  await hub.query('mutation { startPump(pipeId: "deliver") { id } }');
+  const { id } = (await hub.query('mutation { startPump(pipeId: "deliver") { id } }')).startPump;
   await eventually(() => expect(batches).toHaveLength(3));
-  const worker = hub.services.named('worker').find(({ output }) => output.stderr.includes('"deliver"'));
+  const hasRun = ({ output }) => jsonLines(output.stderr).some(({ runId }) => runId === Number(id));
+  const worker = hub.services.named('worker').find(hasRun);
   // The worker hands the job on by itself.
   await service('schedules').stop();
 
@@ -215,6 +219,7 @@ test('on SIGTERM a run stops at its checkpoint, and the other worker goes on fro
     ).toEqual([
       { status: 'SUCCEEDED', trigger: 'RECOVERY', errorCode: null },
       { status: 'STOPPED', trigger: 'MANUAL', errorCode: 'shutdown' },
+      { status: 'SUCCEEDED', trigger: 'MANUAL', errorCode: null },
     ]),
   );
   expect(batches).toEqual(['0', '10', '20', '20', '30', '40']);

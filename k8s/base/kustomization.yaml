@@ -15,5 +15,9 @@ patches:
     target: { kind: Deployment|Job }
   - path: patches/probes.yaml
     target: { kind: Deployment }
+  # No traffic depends on a worker's readiness, so it can show whether the worker can work.
+  - target: { kind: Deployment, name: tahini-worker }
+    patch: |-
+      - { op: replace, path: /spec/template/spec/containers/0/readinessProbe/httpGet/path, value: /api/health }
   - path: patches/leave-service.yaml
     target: { kind: Deployment, labelSelector: app.kubernetes.io/component != worker }

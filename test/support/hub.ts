@@ -70,7 +70,7 @@ export async function startHub({
   const database = privateServers ? undefined : await createHubDatabase();
   const env = {
     ...(database && { DATABASE_URL: database.url, REDIS_URL: redisUrl() }),
-    ...(separate && { TAHINI_KEY: randomUUID() }),
+    ...(separate && { TAHINI_KEY: randomUUID(), TAHINI_LOG_FORMAT: 'text' }),
     ...more,
   };
   const dataDir = givenDataDir ?? join(folder.path, '.tahini');

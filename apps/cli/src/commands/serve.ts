@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CallersModule, Setup } from '@tahini/auth';
 import { type Hub, readRetention } from '@tahini/engine';
-import { type Listening, serveAlone, serveGateway } from '@tahini/gateway';
+import { serveAlone, serveGateway } from '@tahini/gateway';
 import { setUpJournal } from '@tahini/journal';
 import { deriveKey } from '@tahini/keys';
 import { Problem } from '@tahini/problem';
@@ -21,6 +21,7 @@ export interface ServeOptions {
 
 const DRAIN_MS = 20_000;
 const WATCH_MS = 5000;
+const OUTDATED = ['database-newer', 'key-retired'];
 /** A gateway only looks up callers, and a worker's runs have a pool of their own. */
 const CONNECTIONS: Record<string, number> = { gateway: 5, worker: 2 };
 
@@ -31,7 +32,7 @@ async function watchUntilStopped({ store, vault }: Hub, signal: AbortSignal): Pr
       Promise.all([store.refuseNewerDatabase(), vault.refuseRetiredKey()]),
       sleep(WATCH_MS, undefined, { signal, ref: false }),
     ]).catch((error: unknown) => {
-      if (error instanceof Problem) throw error;
+      if (error instanceof Problem && OUTDATED.includes(error.code)) throw error;
     });
   }
 }
@@ -61,19 +62,14 @@ export async function serve(name: string, { project, ...address }: ServeOptions)
     const { hub, redis } = opened;
     const resources = { ...opened.resources, modules: [CallersModule] };
     // Before the probes answer, so that a worker that is ready is at work.
-    if (name === 'worker')
-      parts.add(
-        await (
-          await import('@tahini/worker')
-        ).startWorker({ databaseUrl, redis, key, plugins: plugins.places }),
-      );
-    const listening: Listening = await (remote
+    if (name === 'worker') {
+      const { startWorker } = await import('@tahini/worker');
+      parts.add(await startWorker({ databaseUrl, redis, key, plugins: plugins.places }));
+    }
+    const subgraph = subgraphs.find((each) => each.name === name);
+    const listening = await (remote
       ? serveGateway({ resources, subgraphs: [], remote, ...(await builtForGateway()), ...address })
-      : serveAlone(
-          resources,
-          address,
-          subgraphs.find((subgraph) => subgraph.name === name),
-        ));
+      : serveAlone(resources, address, subgraph));
     const { url, application } = listening;
     parts.add(application);
     // Every replica prints the same link, or the last one to start would void those of the others.
