@@ -37,14 +37,15 @@ function previewOf({ type, value, offset, length }: Node, json: string): FieldPr
   return /^~[fdt]/.test(text) ? { text: text.slice(2), isString: false } : { text, isString: true };
 }
 
-/** The start of each value, by key. A small dict gives its own values, as `key.inner`. */
-export function previewFields(json: string): Map<string, FieldPreview> {
+/** The start of each value, by key. With `flattens`, a small dict gives its own values, as `key.inner`. */
+export function previewFields(json: string, flattens = true): Map<string, FieldPreview> {
   const fields = new Map<string, FieldPreview>();
   const add = (dict: Node | undefined, prefix: string): void => {
     for (const { children: [key, value] = [] } of dict?.children ?? []) {
       if (!key || !value) continue;
       const [name, size] = [prefix + (key.value as string), value.children?.length ?? 0];
-      if (!prefix && value.type === 'object' && size > 0 && size <= mostInnerFields) add(value, `${name}.`);
+      if (flattens && !prefix && value.type === 'object' && size > 0 && size <= mostInnerFields)
+        add(value, `${name}.`);
       else fields.set(name, previewOf(value, json));
     }
   };

@@ -2,13 +2,13 @@ import { Button, Group } from '@mantine/core';
 import { IconDownload } from '@tabler/icons-react';
 import { type ReactNode, useEffect, useState } from 'react';
 import { useQuery } from 'urql';
-import { decode, type Dict, getField, isNumeric, plainText } from '@tahini/entity';
 import { explain } from '../../api/client';
 import { graphql, type ResultOf } from '../../api/graphql';
 import { countOf, formatBytes, formatCount } from '../../design/figures';
 import { Quiet } from '../../design/links';
 import { Loaded } from '../../design/states';
 import type { Answer } from '../../api/use-live-query';
+import { type FieldPreview, previewFields } from '../datasets/entity-text';
 import classes from './nodes.module.css';
 
 export const ResultFields = graphql(`
@@ -32,9 +32,12 @@ const RowsQuery = graphql(`
 `);
 
 const SHOWN_TEXT = 200_000;
-const SHOWN_CELL = 300;
 
 const fileOf = ({ id }: Result): string => `/api/results/${id}`;
+
+const textOf = (cell?: FieldPreview): string =>
+  !cell || (!cell.isString && cell.text === 'null') ? '' : cell.text;
+const isNumber = ({ text, isString }: FieldPreview): boolean => !isString && Number.isFinite(Number(text));
 
 function Rows({ of: { id, name, columns, rowCount } }: { of: Result }): ReactNode {
   // A page of large rows has fewer, so each page's start is remembered.
@@ -45,17 +48,15 @@ function Rows({ of: { id, name, columns, rowCount } }: { of: Result }): ReactNod
   return (
     <Loaded
       answer={{
-        data: data?.nodeResult.rows.map((row) => decode(row) as Dict),
+        data: data?.nodeResult.rows.map((row) => previewFields(row, false)),
         error: error && explain(error),
       }}
     >
       {(rows) => {
-        const sideOf = (column: string): 'right' | undefined =>
-          rows.some((row) => isNumeric(getField(row, column))) &&
-          !rows.some((row) => typeof getField(row, column) === 'string')
-            ? 'right'
-            : undefined;
-        const sides = columns.map(sideOf);
+        const sides = columns.map((column) => {
+          const cells = rows.flatMap((row) => row.get(column) ?? []).filter((cell) => textOf(cell) !== '');
+          return cells.length > 0 && cells.every(isNumber) ? 'right' : undefined;
+        });
         const end = skip + rows.length;
         return (
           <>
@@ -73,14 +74,11 @@ function Rows({ of: { id, name, columns, rowCount } }: { of: Result }): ReactNod
                 <tbody>
                   {rows.map((row, line) => (
                     <tr key={line}>
-                      {columns.map((column, at) => {
-                        const text = plainText(getField(row, column));
-                        return (
-                          <td key={column} data-align={sides[at]}>
-                            {text.length > SHOWN_CELL ? `${text.slice(0, SHOWN_CELL)}…` : text}
-                          </td>
-                        );
-                      })}
+                      {columns.map((column, at) => (
+                        <td key={column} data-align={sides[at]}>
+                          {textOf(row.get(column))}
+                        </td>
+                      ))}
                     </tr>
                   ))}
                 </tbody>

@@ -191,7 +191,12 @@ function NewKey({ place: { path, node } }: { place: Place }): ReactNode {
         placeholder="New key"
         value={key}
         onChange={({ target }) => setKey(target.value)}
-        onKeyDown={(event) => event.key === 'Enter' && add()}
+        onKeyDown={(event) => {
+          if (event.key !== 'Enter') return;
+          // In a dialog, it would submit that.
+          event.preventDefault();
+          add();
+        }}
       />
       <Button size="xs" variant="default" aria-label={`Add to ${label}`} disabled={!isFree} onClick={add}>
         Add
