@@ -5,6 +5,7 @@ import { serveAlone, serveGateway } from '@tahini/gateway';
 import { setUpJournal } from '@tahini/journal';
 import { deriveKey } from '@tahini/keys';
 import { Problem } from '@tahini/problem';
+import { noteServedUrl } from '@tahini/store';
 import { loadPlugins } from '../hub/load-plugins';
 import { openHub, Parts } from '../hub/parts';
 import { builtForGateway, invitationWith } from '../hub/serve';
@@ -72,6 +73,8 @@ export async function serve(name: string, { project, ...address }: ServeOptions)
       : serveAlone(resources, address, subgraph));
     const { url, application } = listening;
     parts.add(application);
+    // A gateway that listens on every address cannot tell by which one others reach it.
+    if (remote) await noteServedUrl(hub.store, ['0.0.0.0', '::'].includes(address.host) ? null : url);
     // Every replica prints the same link, or the last one to start would void those of the others.
     const token = deriveKey(key, `set-up link of ${redis.hubId}`).toString('base64url');
     const link = remote ? await application.get(Setup).newLink(url, token) : undefined;

@@ -28,7 +28,7 @@ export async function findActsAsOfTask(db: Queryable, key: string): Promise<Acts
   return rows[0]?.actsAs;
 }
 
-export async function noteServedUrl(db: Queryable, url: string): Promise<void> {
+export async function noteServedUrl(db: Queryable, url: string | null): Promise<void> {
   await db.query('update hub set served_url = $1', [url]);
 }
 
