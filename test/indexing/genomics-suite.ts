@@ -277,5 +277,18 @@ export function genomicsSuite(server) {
     await seeCommitted(REQUESTS, 7);
     expect((await held(files)).F21).toBe('north,south');
     expect(await deadLetters('maestro_index_requests_dlq')).toHaveLength(4);
-  });
+  }, 180_000);
+
+  if (process.env.TAHINI_TEST_ROUNDS)
+    test('the topics are followed again after Kafka has been killed', async () => {
+      await kafka.restart();
+      const removal = {
+        repositoryCode: 'south',
+        studyId: 'BIRCH-NO',
+        analysisId: 'birch-2',
+        removeAnalysis: true,
+      };
+      await eventually(() => send(REQUESTS, removal), 90_000);
+      await eventually(async () => expect((await held(files)).F21).toBe('north'), 120_000);
+    }, 180_000);
 }

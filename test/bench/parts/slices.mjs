@@ -8,7 +8,7 @@ import { withCommas } from '../report.mjs';
 const STUDY_READS = 9;
 
 export async function slices({ folder, rows, samples, report }) {
-  for (const size of [2 * STUDY_SIZE, rows]) {
+  for (const size of [2 * STUDY_SIZE, Math.max(rows, 3 * STUDY_SIZE)]) {
     await withSong(size, async (system) => {
       const project = join(folder, String(size));
       writeConfigs(project, [system, analysesPipe, filesPipe]);
