@@ -35,6 +35,7 @@ const MAX_SHAPES = 20_000;
 const MAX_GUESSED_KEY_BYTES = 256;
 /** The engine copies a substring up to this length. A longer one would keep the whole text alive. */
 const LONGEST_COPY = 12;
+const WINDOW_BYTES = 2048;
 /** So many digits fit a double, and dividing them by a power of ten rounds as parsing does. */
 const EXACT_DIGITS = 15;
 const POWERS_OF_TEN = Array.from({ length: EXACT_DIGITS }, (_, power) => Number(`1e${power}`));
@@ -47,8 +48,10 @@ export class JsonParser extends JsonScanner {
   /** Of the last value. */
   end = 0;
   private length = 0;
-  /** The bytes, a character each. */
-  private latin1?: string = undefined;
+  /** Some of the bytes as text, a character each, to cut short strings from. */
+  private window = '';
+  private windowStart = 0;
+  private windowEnd = 0;
   private root = new Shape();
   private shapes = 0;
   /** The values of the dicts that are open. */
@@ -68,7 +71,7 @@ export class JsonParser extends JsonScanner {
     this.bytes[length] = 0;
     this.view = new DataView(this.bytes.buffer, this.bytes.byteOffset, this.bytes.length);
     this.length = length;
-    this.latin1 = undefined;
+    this.windowEnd = 0;
     // Storing into a young array spares the garbage collector's bookkeeping.
     this.stack = [null];
   }
@@ -193,7 +196,11 @@ export class JsonParser extends JsonScanner {
 
   private ascii(start: number, end: number): string {
     if (end - start > LONGEST_COPY) return this.bytes.toString('latin1', start, end);
-    return (this.latin1 ??= this.bytes.toString('latin1', 0, this.length)).substring(start, end);
+    if (start < this.windowStart || end >= this.windowEnd) {
+      [this.windowStart, this.windowEnd] = [start, start + WINDOW_BYTES];
+      this.window = this.bytes.toString('latin1', start, this.windowEnd);
+    }
+    return this.window.substring(start - this.windowStart, end - this.windowStart);
   }
 
   private tagged(start: number, end: number): Value {

@@ -23,15 +23,16 @@ const specialBytes = (word: number): number =>
   (word | (word - 0x20202020) | ((word ^ 0x22222222) - 0x01010101) | ((word ^ 0x5c5c5c5c) - 0x01010101)) &
   0x80808080;
 
-/** Why and where a scan stopped. At the end of the bytes it only means that more are needed. */
-export class Stop extends Error {
+/**
+ * Why and where a scan stopped. At the end of the bytes it only means that more are needed. That is once a chunk, so
+ * it is no Error, whose stack takes as long to collect as twenty entities to read.
+ */
+export class Stop {
   constructor(
     readonly at: number,
     readonly reason: 'syntax' | 'encoding' | 'depth' | 'exponent',
     readonly expected = '',
-  ) {
-    super(reason);
-  }
+  ) {}
 }
 
 export const expected = (what: string, at: number): Stop => new Stop(at, 'syntax', what);

@@ -2,6 +2,7 @@ import type { Entity } from '@tahini/entity';
 import { Problem } from '@tahini/problem';
 import { createLineage, findDataset, findLatest, OffsetSet } from '@tahini/store';
 import { backOff } from '../back-off';
+import { mapInTurns } from '../flow/in-turns';
 import type { Batch } from '../flow/transform-chain';
 import { type Alongside, DatasetWriter, type Revise, type WriterOptions } from '../sink/dataset-writer';
 import { tracksDeletions } from '../sink/deletion-tracking';
@@ -65,7 +66,9 @@ export class DatasetDelivery extends Delivery<DatasetRun> {
     output: Batch,
     onPassed?: OnPassed,
   ): Promise<Problem | undefined> {
-    const changes = await this.blame(() => output.entities.map((entity) => this.writer.changeOf(entity)));
+    const changes = await this.blame(() =>
+      mapInTurns(output.entities, (entity) => this.writer.changeOf(entity)),
+    );
     if (changes instanceof Problem) return changes;
     const { hub, pipe, flow, lease, source, sink } = this.run;
     if (source?.dataset && !this.position.hasLineage && changesIds(entities, output)) {

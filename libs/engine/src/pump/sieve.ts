@@ -4,8 +4,8 @@ import { type Change, hashInput, InputHashes, OffsetSet, seedOf } from '@tahini/
 import type { Batch } from '../flow/transform-chain';
 import type { DatasetRun } from './pump-run';
 
-/** Their hashes then take 45 MB. */
-const MAX_ENTITIES = 2_000_000;
+/** Their hashes then take 94 MB. */
+const MAX_ENTITIES = 6_000_000;
 
 /** What a rule gives may change with Tahini's code, for which the build puts a digest here, and with Node's tables. */
 const RUNTIME = [process.env.TAHINI_RULES_DIGEST, process.versions.unicode, process.versions.tz].join();

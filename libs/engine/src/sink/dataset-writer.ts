@@ -16,7 +16,7 @@ import type { Hub } from '../hub';
 import { withChildren } from './children';
 import type { Claims } from './claims';
 
-const FULL_ENTITIES = 5000;
+const FULL_ENTITIES = 10_000;
 /** Rather than leave Postgres idle, a batch goes at this size. */
 const ENOUGH_ENTITIES = 1500;
 const FULL_BYTES = 4 * 2 ** 20;

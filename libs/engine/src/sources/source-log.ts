@@ -10,6 +10,7 @@ import {
   readOffsets,
   readVersions,
 } from '@tahini/store';
+import { mapInTurns } from '../flow/in-turns';
 import { type Datasets, isSourceFilling } from '../flow/inputs';
 import type { Hub } from '../hub';
 import { leastCompleteness, newestComplete } from './completeness';
@@ -76,7 +77,7 @@ export async function* readSourceLog(
     ? readOffsets(db, dataset, offsets, { before: end, latestOnly: true })
     : readVersions(db, dataset, { after, before: end, latestOnly: !hasHistory });
   for await (const page of pages) {
-    const entities = page.map(entityOf);
+    const entities = await mapInTurns(page, entityOf);
     // Filtered, not left out: an earlier version may have been in the subset, and the cursor must pass it.
     if (isInSubset) for (const entity of entities) if (!isInSubset(entity)) entity._filtered = true;
     yield entities;

@@ -6,8 +6,10 @@ import { numberList } from './read-versions';
 export const HASH_BYTES = 16;
 const ROW_BYTES = HASH_BYTES + 8;
 const OFFSETS_PER_READ = 50_000;
-/** Three words of the hash, and the offset plus one. An empty slot is all zeros. */
-const SLOT_WORDS = 4;
+/** Two words of the hash, and the offset plus one. A third word chooses the slot. An empty slot is all zeros. */
+const SLOT_WORDS = 3;
+/** The run waits for the hashes, so Postgres reads them on two cores. */
+const READERS = 2;
 
 export const seedOf = (text: string): bigint => xxh3.xxh64(text);
 export const hashInput = (bytes: Uint8Array, seed: bigint): bigint => xxh3.xxh128(bytes, seed);
@@ -28,9 +30,27 @@ export class InputHashes {
 
   static async load(db: Queryable, dataset: Dataset): Promise<InputHashes> {
     // An entity has one latest version below the end that we know, so the table never fills.
-    const hashes = new InputHashes(Math.ceil(1.4 * (dataset.liveCount + dataset.deletedCount)) + 1);
+    const hashes = new InputHashes(Math.ceil(1.3 * (dataset.liveCount + dataset.deletedCount)) + 1);
     const end = Math.min(dataset.nextOffset, 2 ** 32 - 1);
-    for (let start = 0; start < end;) {
+    const share = Math.max(Math.ceil(end / READERS), OFFSETS_PER_READ);
+    await Promise.all(
+      Array.from({ length: READERS }, (_, at) =>
+        hashes.read(db, dataset, at * share, Math.min((at + 1) * share, end)),
+      ),
+    );
+    return hashes;
+  }
+
+  offsetOf(hash: bigint): number | undefined {
+    if (this.capacity === 1) return undefined;
+    writeHash(this.scratch, 0, hash);
+    const found = this.slots[this.slotOf(this.scratch, 0) + 2]!;
+    return found === 0 ? undefined : found - 1;
+  }
+
+  private async read(db: Queryable, dataset: Dataset, start: number, end: number): Promise<void> {
+    const { slots } = this;
+    while (start < end) {
       const { rows } = await db.query<{ bytes: Buffer | null; next: number | null }>(
         `select string_agg(input_hash || int8send("offset"), '') as bytes, max("offset") + 1 as next from (
            select input_hash, "offset" from ${versionsOf(dataset)}
@@ -43,33 +63,21 @@ export class InputHashes {
       if (!bytes) continue;
       const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
       for (let at = 0; at < bytes.length; at += ROW_BYTES) {
-        const slot = hashes.slotOf(view, at);
-        for (let word = 0; word < 3; word++) hashes.slots[slot + word] = view.getUint32(at + 4 * word);
-        hashes.slots[slot + 3] = view.getUint32(at + ROW_BYTES - 4) + 1;
+        const slot = this.slotOf(view, at);
+        slots[slot] = view.getUint32(at + 4);
+        slots[slot + 1] = view.getUint32(at + 8);
+        slots[slot + 2] = view.getUint32(at + ROW_BYTES - 4) + 1;
       }
     }
-    return hashes;
-  }
-
-  offsetOf(hash: bigint): number | undefined {
-    writeHash(this.scratch, 0, hash);
-    const found = this.slots[this.slotOf(this.scratch, 0) + 3]!;
-    return found === 0 ? undefined : found - 1;
   }
 
   /** The slot that holds the hash, or the empty one where it would go. */
   private slotOf(view: DataView, at: number): number {
     const { slots, capacity } = this;
-    const first = view.getUint32(at);
-    for (let index = first % capacity; ; index = (index + 1) % capacity) {
+    const [first, second] = [view.getUint32(at + 4), view.getUint32(at + 8)];
+    for (let index = view.getUint32(at) % capacity; ; index = index + 1 < capacity ? index + 1 : 0) {
       const slot = index * SLOT_WORDS;
-      if (slots[slot + 3] === 0) return slot;
-      if (
-        slots[slot] === first &&
-        slots[slot + 1] === view.getUint32(at + 4) &&
-        slots[slot + 2] === view.getUint32(at + 8)
-      )
-        return slot;
+      if (slots[slot + 2] === 0 || (slots[slot] === first && slots[slot + 1] === second)) return slot;
     }
   }
 }
