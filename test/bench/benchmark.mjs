@@ -6,6 +6,7 @@ import { PEER_PARTS } from './options.mjs';
 import { backup } from './parts/backup.mjs';
 import { busy } from './parts/busy.mjs';
 import { chain } from './parts/chain.mjs';
+import { confirm } from './parts/confirm.mjs';
 import { connectors } from './parts/connectors.mjs';
 import { mappings } from './parts/mappings.mjs';
 import { log } from './parts/log.mjs';
@@ -15,6 +16,7 @@ import { pipes } from './parts/pipes.mjs';
 import { project } from './parts/project.mjs';
 import { preview } from './parts/preview.mjs';
 import { rest } from './parts/rest.mjs';
+import { scale } from './parts/scale.mjs';
 import { search } from './parts/search.mjs';
 import { slices } from './parts/slices.mjs';
 import { soak } from './parts/soak.mjs';
@@ -30,8 +32,10 @@ import { stopping } from './tahini.mjs';
 const parts = {
   transform,
   sync,
+  confirm,
   merge,
   memory,
+  scale,
   start,
   rest,
   busy,

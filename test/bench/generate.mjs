@@ -171,10 +171,32 @@ function changeEmployee(old) {
   return [roll < 10 ? { ...old, mail: `${old._id}@example.org` } : old];
 }
 
+/** One record in a hundred gets these fields. */
+const changing = (fields) => (old) => [below(100) ? old : { ...old, ...fields(old) }];
+
+/** Public records from the package vega-datasets, over and over, each time with another id. */
+function repeating(file, withId, listIn = (json) => json) {
+  const path = new URL(`../../node_modules/vega-datasets/data/${file}`, import.meta.url);
+  let records;
+  return (n) => withId((records ??= listIn(JSON.parse(fs.readFileSync(path))))[n % records.length], n);
+}
+
 const shapes = {
   orders: { make: order, change: changeOrder },
   customers: { make: customer, change: changeCustomer, count: customerCount },
-  wide: { make: wide },
+  wide: { make: wide, change: changing((old) => ({ count_01: old.count_01 + 1 })) },
+  movies: {
+    make: repeating('movies.json', (movie, n) => ({ _id: `movie-${n}`, ...movie })),
+    change: changing((old) => ({ 'IMDB Votes': old['IMDB Votes'] + 1 })),
+  },
+  earthquakes: {
+    make: repeating(
+      'earthquakes.json',
+      (quake, n) => ({ ...quake, id: `${quake.id}-${n}` }),
+      (json) => json.features,
+    ),
+    change: changing(({ properties }) => ({ properties: { ...properties, felt: properties.felt + 1 } })),
+  },
   crm: { make: contact, count: personCount },
   payroll: { make: employee, change: changeEmployee, count: personCount },
   badges: { make: badge, count: personCount },

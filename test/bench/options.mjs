@@ -1,9 +1,19 @@
 import { parseArgs } from 'node:util';
 
-const PARTS = ['transform', 'sync', 'merge', 'memory', 'project', 'hub'];
+const PARTS = ['transform', 'sync', 'confirm', 'merge', 'memory', 'project', 'hub'];
 const HUB_PARTS = ['start', 'rest', 'busy', 'chain', 'pipes', 'preview', 'search'];
-const EXTRA_PARTS = ['backup', 'connectors', 'studio', 'log', 'mappings', 'slices', 'soak', 'workers'];
-export const PEER_PARTS = ['transform', 'sync'];
+const EXTRA_PARTS = [
+  'scale',
+  'backup',
+  'connectors',
+  'studio',
+  'log',
+  'mappings',
+  'slices',
+  'soak',
+  'workers',
+];
+export const PEER_PARTS = ['transform', 'sync', 'confirm'];
 const PEERS = ['node', 'duckdb', 'jsonata'];
 const COUNTS = { rows: 500_000, rounds: 3, pipes: 1000, samples: 200, idle: 20, minutes: 20 };
 
@@ -15,7 +25,7 @@ const USAGE = `Usage: npm run bench -- [OPTION]...
   --peers LIST   of ${PEERS.join(', ')} (default: node,duckdb)
   --skip-peers   run Tahini alone
   --chart        draw docs/performance.svg from this run: Tahini beside the best peer
-  --rows N       records in a file; memory, search and log load twice as many, studio ten times, and rest a fifth (default: ${COUNTS.rows})
+  --rows N       records in a file; memory, search and log load twice as many, scale and studio ten times, and rest a fifth (default: ${COUNTS.rows})
   --rounds N     times to repeat each timing (default: ${COUNTS.rounds})
   --pipes N      pipes in the idle hub (default: ${COUNTS.pipes})
   --samples N    changes through the chain, and previews (default: ${COUNTS.samples})
@@ -53,7 +63,7 @@ function parse() {
   }
   const parts = list('only', values.only, [...PARTS, ...HUB_PARTS, ...EXTRA_PARTS]);
   if (values.chart && (values['skip-peers'] || !parts.some((part) => PEER_PARTS.includes(part))))
-    throw new Error(`--chart needs the peers, and one of the parts ${PEER_PARTS.join(' and ')}.`);
+    throw new Error(`--chart needs the peers, and one of the parts ${PEER_PARTS.join(', ')}.`);
   return {
     ...Object.fromEntries(Object.keys(COUNTS).map((name) => [name, count(name, values[name])])),
     parts: parts.flatMap((part) => (part === 'hub' ? HUB_PARTS : part)),

@@ -13,12 +13,12 @@ const command = ['--require', path('peak-memory.cjs'), path('../../dist/tahini.j
 export const stopping = new AbortController();
 
 /** `ended` gives the wall time and the peak memory, or throws if the command failed. */
-export function spawnTahini(args, { env, stdout = 'pipe' } = {}) {
+export function spawnTahini(args, { env, stdin = 'ignore', stdout = 'pipe' } = {}) {
   stopping.signal.throwIfAborted();
   const start = performance.now();
   const child = spawn(process.execPath, [...command, ...args], {
     env: { ...process.env, ...env },
-    stdio: ['ignore', stdout, 'pipe', 'pipe'],
+    stdio: [stdin, stdout, 'pipe', 'pipe'],
   });
   const stop = () => child.kill();
   stopping.signal.addEventListener('abort', stop);

@@ -7,6 +7,10 @@ import { runPipes } from '../tahini.mjs';
 
 const LIMIT_MB = 500;
 
+export function checkMemory(report, work, bytes) {
+  if (bytes >= LIMIT_MB * 1e6) report.fail(`${work}: peak memory is not under ${LIMIT_MB} MB.`);
+}
+
 export async function memory({ folder, rows, report }) {
   const entities = 2 * rows;
   const dataDir = join(folder, '.tahini');
@@ -18,7 +22,7 @@ export async function memory({ folder, rows, report }) {
     report.add(work, figures, { entities });
     report.agree(work, 'the file', { versions: entities });
     report.agree(work, 'Tahini', { versions: written });
-    if (figures.memory >= LIMIT_MB * 1e6) report.fail(`${work}: peak memory is not under ${LIMIT_MB} MB.`);
+    checkMemory(report, work, figures.memory);
   }
 
   const { figures, counts } = await runPipes(folder, ['orders'], { dataDir });

@@ -1,19 +1,19 @@
 // W1: from a file to a file.
 import { execFileSync } from 'node:child_process';
 import { createReadStream } from 'node:fs';
-import { rm } from 'node:fs/promises';
+import { open, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { generate } from '../generate.mjs';
 import { median, repeat, seconds } from '../measure.mjs';
 import * as rules from '../peers/rules.mjs';
 import { summaryOfLines } from '../summary.mjs';
-import { tahiniToFile } from '../tahini.mjs';
+import { tahini, tahiniToFile } from '../tahini.mjs';
 
 const config = (shape) => fileURLToPath(new URL(`../project/pipes/${shape}.conf.json`, import.meta.url));
 
 /** Gives Tahini's. */
-async function measureStartUp({ folder, rounds, peers, report }) {
+export async function timeStartUp({ folder, rounds, peers, report }) {
   const work = 'Start-up of `tahini transform`';
   const input = join(folder, 'one.jsonl');
   generate('orders', 1, input);
@@ -30,29 +30,44 @@ async function measureStartUp({ folder, rounds, peers, report }) {
   return median(times);
 }
 
-export async function transform(bench) {
-  const { folder, rows, rounds, peers, report } = bench;
-  const startUp = await measureStartUp(bench);
+export async function timeTransform({ folder, rows, rounds, peers, report }, shape, input, startUp) {
+  const work = `W1 transform, ${shape}`;
   const output = join(folder, 'output.jsonl');
+  await repeat(rounds, async (round) => {
+    const check = async (who) => {
+      if (round === 0) report.agree(work, who, await summaryOfLines(createReadStream(output)));
+      await rm(output);
+    };
+    const whole = await tahiniToFile(['transform', config(shape), input], output);
+    // With few rows, the difference is noise and may be below zero.
+    report.add(work, { tahini: Math.max(whole.wall - startUp, 0.001), ...whole }, { entities: rows });
+    await check('Tahini');
+    for (const peer of peers) {
+      report.add(work, { [peer.name]: await seconds(() => peer.transform(rules[shape], input, output)) });
+      await check(peer.name);
+    }
+  });
+}
 
+async function timeSmallCommands({ folder, rounds, report }) {
+  const request = join(folder, 'request.json');
+  await writeFile(request, '{"expr": ["upper", "_S.name"], "source": {"name": "ada"}}\n');
+  await repeat(rounds, async () => {
+    for (const command of ['--help', 'eval']) {
+      const input = await open(request);
+      const { wall } = await tahini([command], { stdin: input.fd }).finally(() => input.close());
+      report.add(`Start-up of \`tahini ${command}\``, { tahini: wall });
+    }
+  });
+}
+
+export async function transform(bench) {
+  await timeSmallCommands(bench);
+  const startUp = await timeStartUp(bench);
   for (const shape of ['orders', 'wide']) {
-    const work = `W1 transform, ${shape}`;
-    const input = join(folder, `${shape}.jsonl`);
-    generate(shape, rows, input);
-    await repeat(rounds, async (round) => {
-      const check = async (who) => {
-        if (round === 0) report.agree(work, who, await summaryOfLines(createReadStream(output)));
-        await rm(output);
-      };
-      const whole = await tahiniToFile(['transform', config(shape), input], output);
-      // With few rows, the difference is noise and may be below zero.
-      report.add(work, { tahini: Math.max(whole.wall - startUp, 0.001), ...whole }, { entities: rows });
-      await check('Tahini');
-      for (const peer of peers) {
-        report.add(work, { [peer.name]: await seconds(() => peer.transform(rules[shape], input, output)) });
-        await check(peer.name);
-      }
-    });
+    const input = join(bench.folder, `${shape}.jsonl`);
+    generate(shape, bench.rows, input);
+    await timeTransform(bench, shape, input, startUp);
     await rm(input);
   }
 }

@@ -7,12 +7,12 @@ import copy from 'pg-copy-streams';
 const plain = `(format csv, delimiter E'\\t', quote E'\\x01')`;
 const staged = 'id text collate "C", ref text collate "C", hash uuid, body text';
 
-export async function openStore(connectionString) {
+export async function openStore(connectionString, tables = ['orders', 'customers', 'joined']) {
   const db = new pg.Client({ connectionString });
   await db.connect();
   await db.query(`set synchronous_commit = on; set work_mem = '256MB'; set temp_buffers = '512MB'; set jit = off;
     create table bare (${staged})`);
-  for (const table of ['orders', 'customers', 'joined']) {
+  for (const table of tables) {
     await db.query(`create table ${table} (seq bigint generated always as identity (cache 1000) primary key, previous bigint,
       at timestamptz default now(), latest boolean default true, deleted boolean, ${staged});
       create unique index on ${table} (id) where latest`);

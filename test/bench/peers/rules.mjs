@@ -67,3 +67,76 @@ export const customers = {
   sql: (file) =>
     `from read_ndjson(${file}, columns = {_id: 'text', name: 'text', email: 'text', city: 'text', segment: 'text', since: 'text'})`,
 };
+
+export const movies = {
+  js(movie) {
+    if (movie['Worldwide Gross'] === null) return undefined;
+    return {
+      _id: movie._id,
+      Title: movie.Title,
+      'Worldwide Gross': movie['Worldwide Gross'],
+      'Production Budget': movie['Production Budget'],
+      'Release Date': movie['Release Date'],
+      'MPAA Rating': movie['MPAA Rating'],
+      'Running Time min': movie['Running Time min'],
+      Distributor: movie.Distributor,
+      Source: movie.Source,
+      'Creative Type': movie['Creative Type'],
+      Director: movie.Director,
+      'Rotten Tomatoes Rating': movie['Rotten Tomatoes Rating'],
+      'IMDB Rating': movie['IMDB Rating'],
+      'IMDB Votes': movie['IMDB Votes'],
+      genre: (movie['Major Genre'] ?? 'Unknown').toLowerCase(),
+      year: Number(movie['Release Date'].slice(-4)),
+      is_for_children: movie['MPAA Rating'] === 'G' || movie['MPAA Rating'] === 'PG',
+    };
+  },
+  // A few titles are numbers.
+  sql: (file) => `
+    select * exclude ("Major Genre"), lower(coalesce("Major Genre", 'Unknown')) as genre, right("Release Date", 4)::int as year,
+      coalesce("MPAA Rating" in ('G', 'PG'), false) as is_for_children
+    from read_ndjson(${file}, columns = {_id: 'text', Title: 'json', "Worldwide Gross": 'bigint', "Production Budget": 'bigint',
+      "Release Date": 'text', "MPAA Rating": 'text', "Running Time min": 'int', Distributor: 'text', Source: 'text',
+      "Major Genre": 'text', "Creative Type": 'text', Director: 'text', "Rotten Tomatoes Rating": 'int', "IMDB Rating": 'double',
+      "IMDB Votes": 'int'})
+    where "Worldwide Gross" is not null`,
+};
+
+export const earthquakes = {
+  js: ({ id, properties: quake, geometry: { coordinates } }) => ({
+    _id: id,
+    mag: quake.mag,
+    place: quake.place,
+    time: quake.time,
+    updated: quake.updated,
+    tz: quake.tz,
+    felt: quake.felt,
+    cdi: quake.cdi,
+    mmi: quake.mmi,
+    alert: quake.alert,
+    status: quake.status,
+    tsunami: quake.tsunami,
+    sig: quake.sig,
+    net: quake.net,
+    code: quake.code,
+    ids: quake.ids,
+    sources: quake.sources,
+    types: quake.types.slice(1, -1).split(','),
+    nst: quake.nst,
+    dmin: quake.dmin,
+    rms: quake.rms,
+    gap: quake.gap,
+    magType: quake.magType,
+    type: quake.type,
+    title: quake.title,
+    position: { lon: coordinates[0], lat: coordinates[1] },
+    is_strong: quake.mag >= 4.5,
+  }),
+  sql: (file) => `
+    select id as _id, properties.* replace (string_split(trim(properties.types, ','), ',') as types),
+      {lon: geometry.coordinates[1], lat: geometry.coordinates[2]} as position, properties.mag >= 4.5 as is_strong
+    from read_ndjson(${file}, columns = {id: 'text', geometry: 'struct(coordinates double[])',
+      properties: 'struct(mag double, place text, "time" bigint, updated bigint, tz int, felt int, cdi double, mmi double,
+        alert text, status text, tsunami int, sig int, net text, code text, ids text, sources text, types text, nst int,
+        dmin double, rms double, gap double, magType text, type text, title text)'})`,
+};
