@@ -27,6 +27,41 @@ function run(rules, source = { _id: 'a' }, options = {}, environment = {}) {
 const messages = (problems) => problems.map(({ message }) => message);
 
 describe('the target', () => {
+  test('is the same from copy, merge and remove when their shapes recur as when each key is set alone', () => {
+    const key = fc.constantFrom('a', 'ab', 'b', '_b', '7', 'n:a', '__proto__', 'constructor');
+    const dict = fc.array(fc.tuple(key, fc.nat(9)), { maxLength: 5 }).map(Object.fromEntries);
+    const pattern = fc.oneof(key, fc.constantFrom('*', 'a*', '*b', '?'));
+    const step = fc.oneof(
+      fc.tuple(fc.constantFrom('copy', 'remove'), pattern),
+      fc.tuple(fc.constant('copy'), pattern, pattern),
+      fc.constant(['merge', '_S.inner']),
+      fc.constant(['add', 'ab', '_T.a']),
+    );
+    // Patterns that are computed, and a list of several dicts, take the plain way.
+    const plain = ([name, ...args]) =>
+      name === 'add'
+        ? [name, ...args]
+        : [
+            name,
+            ...args.map((each) => (name === 'merge' ? ['list', each, ['dict']] : ['if', '_S._id', each])),
+          ];
+    fc.assert(
+      fc.property(
+        fc.array(step, { maxLength: 4 }),
+        fc.array(fc.tuple(dict, dict), { maxLength: 3 }),
+        (steps, pairs) => {
+          const sources = pairs.map(([fields, inner]) => ({ _id: 'e', ...fields, inner }));
+          const compiled = compileTransform({ default: steps });
+          const output = [];
+          for (let round = 0; round < 30; round++)
+            for (const source of sources) compiled.run(source, {}, output);
+          const expected = sources.flatMap((source) => run(steps.map(plain), source));
+          expect(encode(output)).toBe(encode(Array(30).fill(expected).flat()));
+        },
+      ),
+    );
+  });
+
   test('inherits the id and the deletion, unless the rule sets them', () => {
     expect(run([], { _id: 'a', _deleted: true, _ts: 1, $ids: [] })).toEqual([{ _id: 'a', _deleted: true }]);
     expect(

@@ -1,4 +1,4 @@
-import type { Entity, Value } from '@tahini/entity';
+import { type Entity, Overlay, type Value } from '@tahini/entity';
 import { type ConfigPath, Problem } from '@tahini/problem';
 import { arePure, fieldsRead, indexesIn, joinedFieldsRead, reachableRules } from './analysis';
 import type { Environment, JoinIndex } from './environment';
@@ -144,13 +144,16 @@ export function compileTransform(rules: Value, options: CompileOptions = {}): Co
   };
 }
 
+const allFields = new Overlay(() => true);
+
 function pushTarget(frame: Frame, outcome: Outcome, idRequired: boolean, creates: boolean): void {
   if (outcome === Outcome.discarded) return;
   const source = frame.source as Entity;
   let { target } = frame;
   if (target._id === undefined || target._id === null) {
     if (source._id !== undefined && source._id !== null) {
-      target = target._id === null ? { ...target, _id: source._id } : { _id: source._id, ...target };
+      target =
+        target._id === null ? { ...target, _id: source._id } : allFields.over({ _id: source._id }, target);
     } else if (outcome === Outcome.filtered ? idRequired : creates && Object.keys(target).length === 0) {
       // With no id there is nothing to delete, and a source that only holds other entities needs no target.
       return;

@@ -9,6 +9,7 @@ export { JsonWriter, needsEscape } from './json-writer';
 export { MAX_DEPTH, MAX_ENTITY_BYTES } from './limits';
 export { float, integer, isFloat, isInteger, isNumeric, type Numeric, toDecimal, toDouble } from './numbers';
 export { plainText } from './plain-text';
+export { Overlay } from './overlay';
 export { Bytes, Float, Ni, Scalar, Uri, Uuid } from './scalars';
 export { plusMinutes, TimeZone } from './time-zone';
 export { type Dict, type Entity, getField, isDict, setField, type Value } from './value';

@@ -9,6 +9,8 @@ const NEEDS_ESCAPE = /["\\\x00-\x1f\ud800-\udfff]/;
 const SLAB_BYTES = 256 * 1024;
 /** From here on, a call to the engine's own encoder pays. */
 const LONG_STRING = 96;
+/** Two decimals of up to 15 digits are never the same double, so one that reads back right is its shortest text. */
+const [FRACTION_DIGITS, FRACTION_SCALE, MAX_WHOLE_PART] = [7, 1e7, 1e8];
 const [encoder, decoder] = [new TextEncoder(), new TextDecoder()];
 
 // Strings come in many hidden kinds, so `text.charCodeAt` would be looked up anew for each character.
@@ -72,8 +74,10 @@ export class JsonWriter {
 
   private value(value: Value, outer: Layouts, inner: Layouts, depth: number): void {
     if (typeof value === 'string') this.string(value);
-    else if (typeof value === 'number' && value === (value & 0x7fffffff)) this.natural(value);
-    else if (typeof value !== 'object' || value === null) this.ascii(`${value ?? null}`);
+    else if (typeof value === 'number') this.number(value);
+    else if (typeof value === 'boolean') this.ascii(value ? 'true' : 'false');
+    else if (value === null || value === undefined) this.ascii('null');
+    else if (typeof value === 'bigint') this.ascii(String(value));
     else if (value instanceof Scalar) this.scalar(value);
     else if (depth >= MAX_DEPTH) throw tooDeep();
     else if (Array.isArray(value)) this.list(value, inner, depth + 1);
@@ -95,7 +99,9 @@ export class JsonWriter {
   }
 
   private dict(dict: Dict, outer: Layouts, inner: Layouts, depth: number): void {
-    const { written, prefixes } = outer.of(dict);
+    const layout = outer.of(Object.keys(dict));
+    const { written } = layout;
+    const prefixes = layout.prefixes();
     if (written.length === 0) this.mark(123);
     for (let at = 0; at < written.length; at++) {
       if (prefixes) {
@@ -123,12 +129,32 @@ export class JsonWriter {
     this.end += text.length;
   }
 
-  private natural(value: number): void {
-    this.reserve(10);
+  /** As `String` writes it. That is slow, so whole numbers and short fractions go digit by digit. */
+  private number(value: number): void {
+    if (value < 0) this.mark(45);
+    const size = Math.abs(value);
+    if (size < 1e9 && Number.isInteger(size)) return this.digits(size, 1);
+    if (size < 1e15 && Number.isInteger(size)) {
+      this.digits(Math.floor(size / 1e9), 1);
+      return this.digits(size % 1e9, 9);
+    }
+    const units = Math.round(size * FRACTION_SCALE);
+    if (size < 1e-6 || size >= MAX_WHOLE_PART || units / FRACTION_SCALE !== size)
+      return this.ascii(String(size));
+    const whole = Math.floor(size);
+    this.digits(whole, 1);
+    this.mark(46);
+    this.digits(units - whole * FRACTION_SCALE, FRACTION_DIGITS);
+    while (this.bytes[this.end - 1] === 48) this.end--;
+  }
+
+  /** Up to nine of them, with zeros in front to fill the width. */
+  private digits(value: number, width: number): void {
+    this.reserve(9);
     const { bytes, end } = this;
-    let at = end + 1;
-    for (let power = 10; power <= value; power *= 10) at++;
-    this.end = at;
+    let count = 1;
+    for (let power = 10; power <= value; power *= 10) count++;
+    let at = (this.end = end + Math.max(count, width));
     for (let rest = value | 0; at > end; rest = (rest / 10) | 0) bytes[--at] = 48 + (rest % 10);
   }
 

@@ -110,6 +110,22 @@ describe('transit JSON', () => {
     expect(taken.filter(([bytes, text]) => !Buffer.from(text).equals(bytes))).toEqual([]);
   });
 
+  test('a number is written as String writes it', () => {
+    const units = fc.oneof(
+      fc.nat(120),
+      fc.integer(),
+      fc.maxSafeInteger(),
+      fc.integer({ min: -1e15, max: 1e15 }),
+    );
+    const near = fc
+      .tuple(fc.nat(17), fc.integer({ min: -1, max: 1 }))
+      .map(([power, step]) => 10 ** power + step);
+    const numbers = fc
+      .sample(fc.tuple(fc.oneof(units, near), fc.nat(12)), 20_000)
+      .flatMap(([whole, scale]) => [whole, whole / 10 ** scale]);
+    expect(encodeSorted(numbers).slice(1, -1).split(',')).toEqual(numbers.map(String));
+  });
+
   test('the quick check for inexact numbers misses none', () => {
     const literal = fc.stringMatching(
       /^-?(0|[1-9]\d{0,20})(\.[0-9]{1,22}|\.0{1,20}\d?|\.9{1,20})?([eE][-+]?\d{1,3})?$/,

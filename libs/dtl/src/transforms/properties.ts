@@ -1,4 +1,14 @@
-import { compare, type Dict, getField, isDict, isInteger, Ni, setField, type Value } from '@tahini/entity';
+import {
+  compare,
+  type Dict,
+  getField,
+  isDict,
+  isInteger,
+  Ni,
+  Overlay,
+  setField,
+  type Value,
+} from '@tahini/entity';
 import { call, type Code, Constant, constant, joined, js } from '../code';
 import { define, each, frame, naming, optional, type Param, prepared, value } from '../definition';
 import type { Frame } from '../frame';
@@ -64,8 +74,21 @@ function copy({ source, target }: Frame, include: Patterns, exclude?: Patterns):
   }
 }
 
-const canClone = (source: Value, target: Dict): boolean =>
-  isDict(source) && source._id !== undefined && Object.keys(target).length === 0;
+const replaceTarget = (by: Code): Code => js`frame.target = target = ${by}`;
+
+/** Gives the code of a `copy` whose patterns are known, and match keys that are not. */
+function overlayCode(include: Patterns, exclude: Patterns | undefined): Code {
+  const overlay = new Overlay(
+    (key) => (include.matchesAll || include.matches(key)) && !exclude?.matches(key),
+  );
+  const putsIdFirst = include.matchesAll && !exclude;
+  const copied = (target: Dict, source: Value): Dict => {
+    if (!isDict(source)) return target;
+    const isClone = putsIdFirst && source._id !== undefined && Object.keys(target).length === 0;
+    return overlay.over(isClone ? { _id: null } : target, source);
+  };
+  return replaceTarget(call(copied, js`target, source`));
+}
 
 // A store of its own in the program stays fast for the target's shape, which one shared by all keys does not.
 const copyCode = (from: string, to: string): Code =>
@@ -87,10 +110,12 @@ function moved(source: Value, from: Selector | null, to: Selector | null): Map<s
 const readsSelected = (from: Selector | null | undefined): Matcher | undefined =>
   from ? (name) => selects(from, name) : undefined;
 
+const isMerged = (key: string): boolean => key[0] !== '_';
+
 function mergeInto(target: Dict, values: Value, combine: (old: Value, added: Value) => Value): void {
   for (const dict of toList(values).filter(isDict)) {
     for (const key in dict) {
-      if (key[0] === '_') continue;
+      if (!isMerged(key)) continue;
       const old = getField(target, key);
       setField(target, key, old === undefined ? dict[key]! : combine(old, dict[key]!));
     }
@@ -149,19 +174,11 @@ export const propertyTransforms = [
       ['["copy", "*s", "*c*"]', '[{"_id": "ferry-1", "seats": 120, "stops": ["alta", "vik"]}]'],
     ],
     evaluate: copy,
-    emit: (current, include, exclude) => {
-      if (
-        known<Patterns>(include)?.matchesAll &&
-        exclude instanceof Constant &&
-        exclude.value === undefined
-      ) {
-        // Most rules start with this. Measured on 60 fields, a spread after a first key gives the object that is
-        // quickest to make, extend and encode: a loop or a bare spread costs half as much again.
-        return js`if (${call(canClone, js`source, target`)}) frame.target = target = { _id: null, ...source };
-        else ${call(copy, current, include, exclude)}`;
-      }
-      const named = known<Patterns>(include)?.keys;
-      if (!named?.every(isOrdinaryKey) || !(exclude instanceof Constant)) return undefined;
+    emit: (_frame, include, exclude) => {
+      if (!(include instanceof Constant && exclude instanceof Constant)) return undefined;
+      const named = known<Patterns>(include)!.keys;
+      if (!named) return overlayCode(known(include)!, known(exclude));
+      if (!named.every(isOrdinaryKey)) return undefined;
       const copies = named
         .filter((key) => !known<Patterns>(exclude)?.matches(key))
         .map((key) => copyCode(key, key));
@@ -196,6 +213,12 @@ export const propertyTransforms = [
     evaluate: ({ target }, { keys: named, matches }) => {
       for (const key of named ?? Object.keys(target).filter(matches)) delete target[key];
     },
+    emit: (_frame, pattern) => {
+      const removed = known<Patterns>(pattern);
+      if (!removed) return undefined;
+      const overlay = new Overlay((key) => !removed.matches(key));
+      return replaceTarget(call((target: Dict) => overlay.over({}, target), js`target`));
+    },
   }),
   define({
     name: 'make-ni',
@@ -222,7 +245,16 @@ export const propertyTransforms = [
       'Copies the properties of dicts onto the target, but for those that start with `_`. The last wins.',
     params: [frame, value('dicts')],
     examples: [['["merge", "_S.decks"]', '[{"_id": "ferry-1", "level": 2, "cars": 12}]']],
-    evaluate: ({ target }, values) => mergeInto(target, values, (_old, added) => added),
+    emit: (_frame, dicts) => {
+      const overlay = new Overlay(isMerged);
+      const merged = (values: Value, target: Dict): Dict => {
+        const only = Array.isArray(values) && values.length === 1 ? values[0] : values;
+        if (isDict(only)) return overlay.over(target, only);
+        mergeInto(target, values, (_old, added) => added);
+        return target;
+      };
+      return replaceTarget(call(merged, dicts!, js`target`));
+    },
   }),
   define({
     name: 'merge-union',
