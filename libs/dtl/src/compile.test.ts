@@ -2,12 +2,14 @@ import { describe, expect, test } from '@jest/globals';
 import { Datetime, decode, encode, encodeSorted } from '@tahini/entity';
 import fc from 'fast-check';
 import {
+  addNamespaces,
   catalogue,
   checkTransform,
   compileExpression,
   compileTransform,
   defineFunction,
   addFunctions,
+  removeNamespaces,
   seededRandomBytes,
   valueParam,
 } from './index';
@@ -25,6 +27,45 @@ function run(rules, source = { _id: 'a' }, options = {}, environment = {}) {
 }
 
 const messages = (problems) => problems.map(({ message }) => message);
+
+test('namespaces are added and removed the same when shapes recur, whatever the settings before', () => {
+  const key = fc.constantFrom('a', 'n:a', 'm:a', '_id', '_b', '$c', '', '7', 'n:__proto__');
+  const dict = fc
+    .array(fc.tuple(key, fc.constantFrom('x', 'n:x', 1)), { maxLength: 5 })
+    .map(Object.fromEntries);
+  const name = fc.constantFrom(null, 'n', '_', '');
+  const settings = fc.record({
+    identity: name,
+    property: name,
+    skipUnderscore: fc.boolean(),
+    skipDollar: fc.boolean(),
+  });
+  const prefixed = (text, namespace) =>
+    namespace === null || text.startsWith(`${namespace}:`) ? text : `${namespace}:${text}`;
+  const mapped = (source, toKey, toId) =>
+    Object.fromEntries(
+      Object.entries(source).map(([each, field]) => [
+        toKey(each),
+        each === '_id' && field !== 1 ? toId(field) : field,
+      ]),
+    );
+  const local = (text) => text.split(':').at(-1);
+  fc.assert(
+    fc.property(dict, settings, (source, options) => {
+      const isKept = (each) =>
+        (each[0] === '_' && options.skipUnderscore) || (each[0] === '$' && options.skipDollar);
+      const added = mapped(
+        source,
+        (each) => (isKept(each) ? each : prefixed(each, options.property)),
+        (id) => prefixed(id, options.identity),
+      );
+      const results = Array.from({ length: 30 }, () =>
+        encode([addNamespaces(source, options), removeNamespaces(source)]),
+      );
+      expect([...new Set(results)]).toEqual([encode([added, mapped(source, local, local)])]);
+    }),
+  );
+});
 
 describe('the target', () => {
   test('is the same from copy, merge and remove when their shapes recur as when each key is set alone', () => {

@@ -1,4 +1,4 @@
-import { type Dict, isDict, Ni, setField, type Value } from '@tahini/entity';
+import { ByKeys, DictMaker, isDict, Ni, type Value } from '@tahini/entity';
 import { glob, type Matcher } from './glob';
 
 export interface Namespaces {
@@ -100,37 +100,56 @@ export interface AddNamespacesOptions {
   recursive?: boolean;
 }
 
+const MAX_CACHED_KEYS = 50_000;
+
+const prefixed = (text: string, namespace: string | null): string =>
+  namespace === null || text.startsWith(`${namespace}:`) ? text : `${namespace}:${text}`;
+
+/** The keys come after the signs that exempt one from its namespace, and that namespace if there is one. */
+const prefixings = new ByKeys(([exempt, ...rest]) => {
+  const property = exempt!.endsWith(':') ? rest.shift()! : null;
+  const skips = rest.map((key) => (key[0] === '_' || key[0] === '$') && exempt!.includes(key[0]));
+  const keys = rest.map((key, at) => (skips[at] ? key : prefixed(key, property)));
+  return { skips, idAt: rest.indexOf('_id'), maker: new DictMaker(keys) };
+}, MAX_CACHED_KEYS);
+
 /** What a pipe's `add_namespaces` does: prefixes keys and ids at every depth, but never twice. */
 export function addNamespaces(value: Value, options: AddNamespacesOptions): Value {
   if (Array.isArray(value)) return value.map((item) => addNamespaces(item, options));
   if (!isDict(value)) return value;
   const { identity, property, skipUnderscore = true, skipDollar = true, recursive = true } = options;
-  const prefixed = (text: string, namespace: string | null): string =>
-    namespace === null || text.startsWith(`${namespace}:`) ? text : `${namespace}:${text}`;
-  const result: Dict = {};
-  for (const [key, old] of Object.entries(value)) {
-    const isSkipped = key[0] === '_' ? skipUnderscore : key[0] === '$' && skipDollar;
-    let field = old;
-    if (key === '_id' && typeof old === 'string') field = prefixed(old, identity);
-    else if (recursive && !isSkipped) field = addNamespaces(old, options);
-    setField(result, isSkipped ? key : prefixed(key, property), field);
-  }
-  return result;
+  const exempt = (skipUnderscore ? '_' : '') + (skipDollar ? '$' : '');
+  const keys = Object.keys(value);
+  const { skips, idAt, maker } = prefixings.of(
+    property === null ? [exempt, ...keys] : [`${exempt}:`, property, ...keys],
+  );
+  return maker.make(
+    Object.values(value).map((field, at) => {
+      if (at === idAt && typeof field === 'string') return prefixed(field, identity);
+      return recursive && !skips[at] && typeof field === 'object' ? addNamespaces(field, options) : field;
+    }),
+  );
 }
 
 /** The colon in `<xs:element>` belongs to XML. */
 const localKey = (key: string): string =>
   (key.endsWith('>') && /(?:^|:)(<[^<]*)$/.exec(key)?.[1]) || localPart(key);
 
+const localizings = new ByKeys(
+  (keys) => ({ idAt: keys.indexOf('_id'), maker: new DictMaker(keys.map(localKey)) }),
+  MAX_CACHED_KEYS,
+);
+
 /** What a pipe's `remove_namespaces` does, to keys, ids and NIs at every depth. Of keys that collide, the last wins. */
 export function removeNamespaces(value: Value): Value {
+  if (typeof value !== 'object') return value;
   if (Array.isArray(value)) return value.map(removeNamespaces);
   if (value instanceof Ni) return new Ni(value.id);
   if (!isDict(value)) return value;
-  const result: Dict = {};
-  for (const [key, field] of Object.entries(value)) {
-    const isId = key === '_id' && typeof field === 'string';
-    setField(result, localKey(key), isId ? localPart(field) : removeNamespaces(field));
-  }
-  return result;
+  const { idAt, maker } = localizings.of(Object.keys(value));
+  return maker.make(
+    Object.values(value).map((field, at) =>
+      at === idAt && typeof field === 'string' ? localPart(field) : removeNamespaces(field),
+    ),
+  );
 }

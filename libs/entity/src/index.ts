@@ -1,7 +1,10 @@
+export { ByKeys } from './by-keys';
 export { compare, compareStrings, equalityKey, equals } from './compare';
 export { CalendarDate, type ClockFace, Datetime, daysInMonth } from './datetime';
 export { Decimal } from './decimal';
 export { decode, decodeNumber, type DecodeOptions, decodeString } from './decode';
+export { decodeStored } from './decode-stored';
+export { DictMaker } from './dict-maker';
 export { contentBytes, encode, encodeContent, encodeSorted } from './encode';
 export { readEntities, type ReadOptions } from './entity-reader';
 export { jsonArray } from './json-array';

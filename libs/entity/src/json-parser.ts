@@ -69,7 +69,7 @@ export class JsonParser extends JsonScanner {
   /** Comes after each change to the bytes. */
   begin(length: number): void {
     this.bytes[length] = 0;
-    this.view = new DataView(this.bytes.buffer, this.bytes.byteOffset, this.bytes.length);
+    if (this.view.buffer !== this.bytes.buffer) this.view = new DataView(this.bytes.buffer);
     this.length = length;
     this.windowEnd = 0;
     // Storing into a young array spares the garbage collector's bookkeeping.
@@ -85,8 +85,7 @@ export class JsonParser extends JsonScanner {
   /** The wanted fields of the last entity as they were written, until the next is read. */
   wantedBytes(): Uint8Array {
     const { bytes, stretches, stretchesEnd, view } = this;
-    if (stretchesEnd === 2)
-      return new Uint8Array(view.buffer, view.byteOffset + stretches[0]!, stretches[1]! - stretches[0]!);
+    if (stretchesEnd === 2) return new Uint8Array(view.buffer, stretches[0], stretches[1]! - stretches[0]!);
     let length = 0;
     for (let at = 0; at < stretchesEnd; at += 2) length += stretches[at + 1]! - stretches[at]! + 1;
     if (this.joined.length < length) this.joined = new Uint8Array(2 * length);
@@ -196,8 +195,8 @@ export class JsonParser extends JsonScanner {
 
   private ascii(start: number, end: number): string {
     if (end - start > LONGEST_COPY) return this.bytes.toString('latin1', start, end);
-    if (start < this.windowStart || end >= this.windowEnd) {
-      [this.windowStart, this.windowEnd] = [start, start + WINDOW_BYTES];
+    if (start < this.windowStart || end > this.windowEnd) {
+      [this.windowStart, this.windowEnd] = [start, Math.min(start + WINDOW_BYTES, this.length)];
       this.window = this.bytes.toString('latin1', start, this.windowEnd);
     }
     return this.window.substring(start - this.windowStart, end - this.windowStart);

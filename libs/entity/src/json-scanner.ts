@@ -53,6 +53,7 @@ export class JsonScanner {
 
   protected view: DataView;
 
+  /** The bytes are a whole ArrayBuffer, and no part of a pool. */
   constructor(public bytes: Buffer) {
     this.view = new DataView(bytes.buffer);
   }

@@ -8,6 +8,7 @@ import {
   Decimal,
   decode,
   decodeNumber,
+  decodeStored,
   encode,
   encodeContent,
   encodeSorted,
@@ -83,6 +84,7 @@ describe('transit JSON', () => {
     fc.assert(
       fc.property(anyValue, (value) => {
         for (const write of [encode, encodeSorted]) expect(shape(decode(write(value)))).toEqual(shape(value));
+        expect(shape(decodeStored(encodeContent({ value })).value)).toEqual(shape(value));
       }),
     );
   });

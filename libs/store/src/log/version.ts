@@ -1,5 +1,5 @@
 import { xxh3 } from '@node-rs/xxhash';
-import { contentBytes, decode, type Entity, needsEscape } from '@tahini/entity';
+import { contentBytes, decodeStored, type Entity, needsEscape } from '@tahini/entity';
 import { Problem } from '@tahini/problem';
 
 /** Postgres indexes keys of up to about 2,700 bytes. */
@@ -63,7 +63,7 @@ export const contentOf = (entity: Entity): Content =>
   contentFrom(idOf(entity), contentBytes(entity), entity._deleted === true);
 
 export function entityOf(version: Version): Entity {
-  const entity = decode(version.body) as Entity;
+  const entity = decodeStored(version.body);
   entity._deleted = version.isDeleted;
   entity._updated = version.offset;
   entity._previous = version.previous;
