@@ -68,6 +68,25 @@ test('namespaces are added and removed the same when shapes recur, whatever the 
 });
 
 describe('the target', () => {
+  test('is right when no shape recurs', () => {
+    const compiled = compileTransform({
+      default: [
+        ['copy', '*', 'inner'],
+        ['merge', '_S.inner'],
+        ['remove', 'a*'],
+      ],
+    });
+    const sources = Array.from({ length: 600 }, (_, n) => ({
+      _id: 'e',
+      [`a${n}`]: n,
+      [`b${n}`]: n,
+      inner: { [`c${n}`]: n, _d: n },
+    }));
+    const output = [];
+    for (const source of sources) compiled.run(source, {}, output);
+    expect(encode(output)).toBe(encode(sources.map((_, n) => ({ _id: 'e', [`b${n}`]: n, [`c${n}`]: n }))));
+  });
+
   test('is the same from copy, merge and remove when their shapes recur as when each key is set alone', () => {
     const key = fc.constantFrom('a', 'ab', 'b', '_b', '7', 'n:a', '__proto__', 'constructor');
     const dict = fc.array(fc.tuple(key, fc.nat(9)), { maxLength: 5 }).map(Object.fromEntries);

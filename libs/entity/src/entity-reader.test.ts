@@ -51,7 +51,9 @@ test('shapes that recur, and numbers and tags with any option, give what decodin
   );
   // As text, a key can come twice.
   const record = fc
-    .array(fc.tuple(fc.oneof(key, fc.constantFrom('constructor', '7')), literal), { maxLength: 6 })
+    .array(fc.tuple(fc.oneof(key, fc.constantFrom('constructor', '7', 'long'.repeat(70))), literal), {
+      maxLength: 6,
+    })
     .map((fields) => `{${fields.map(([name, value]) => `${JSON.stringify(name)}:${value}`)}}`);
   const options = fc.record({
     floatAsDecimal: fc.boolean(),
@@ -72,7 +74,11 @@ test('more keys than are remembered are read all the same', async () => {
     byId: Object.fromEntries(Array.from({ length: 12_000 }, (_, at) => [`k${n}-${at}`, { at }])),
     n,
   }));
-  expect(encode(await read(JSON.stringify(all), 2 ** 20))).toBe(JSON.stringify(all));
+  const unlike = Array.from({ length: 100 }, (_, n) => ({ [`k${n}`]: { n }, skipped: [{ n }], last: n }));
+  const fields = (name) => name !== 'skipped';
+  expect(encode(await read(JSON.stringify([...unlike, ...all]), 2 ** 20, { fields }))).toBe(
+    JSON.stringify([...unlike, ...all], (name, value) => (fields(name) ? value : undefined)),
+  );
 });
 
 test('the sieve sees equal bytes only for equal wanted fields, and what it keeps is whole', async () => {

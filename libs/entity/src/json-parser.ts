@@ -15,7 +15,7 @@ import { MAX_DEPTH } from './limits';
 import { float, type Numeric } from './numbers';
 import { Shape } from './shapes';
 import { Snippet, SNIPPET_SLACK } from './snippet';
-import type { Dict, Value } from './value';
+import { type Dict, setField, type Value } from './value';
 
 export interface ParseOptions extends DecodeOptions {
   /** Top-level fields that this refuses may be left out. They are still checked. */
@@ -30,9 +30,11 @@ const [TRUE, FALSE, NULL] = ['true', 'false', 'null'].map((word) => new TextEnco
   Uint8Array,
   Uint8Array,
 ];
-/** Past this many, all are forgotten, so that keys made of data cannot pin much memory. */
-const MAX_SHAPES = 20_000;
-const MAX_GUESSED_KEY_BYTES = 256;
+/** Keys made of data must not pin much memory. Once there are so many shapes, all are forgotten now and then. */
+const MAX_SHAPES = 10_000;
+const ENTITIES_BEFORE_FORGETTING = 50_000;
+const MAX_BRANCHES = 64;
+const MAX_KEY_BYTES = 256;
 /** The engine copies a substring up to this length. A longer one would keep the whole text alive. */
 const LONGEST_COPY = 12;
 const WINDOW_BYTES = 2048;
@@ -53,7 +55,10 @@ export class JsonParser extends JsonScanner {
   private windowStart = 0;
   private windowEnd = 0;
   private root = new Shape();
+  /** Stands for every key that has no shape. Nothing follows it, but the dicts under it have shapes again. */
+  private unshaped = new Shape();
   private shapes = 0;
+  private entitiesWhileFull = 0;
   /** The values of the dicts that are open. */
   private stack: Value[] = [];
   private height = 0;
@@ -77,7 +82,8 @@ export class JsonParser extends JsonScanner {
   }
 
   entity(start: number, builds: boolean): Dict | null {
-    if (this.shapes > MAX_SHAPES) [this.root, this.shapes] = [new Shape(), 0];
+    if (this.shapes > MAX_SHAPES && ++this.entitiesWhileFull > ENTITIES_BEFORE_FORGETTING)
+      [this.root, this.unshaped, this.shapes, this.entitiesWhileFull] = [new Shape(), new Shape(), 0, 0];
     this.height = this.stretchesEnd = 0;
     return this.dict(start, 1, this.root, builds);
   }
@@ -117,29 +123,35 @@ export class JsonParser extends JsonScanner {
   private dict(at: number, depth: number, shape: Shape, builds: boolean): Dict | null {
     if (depth > MAX_DEPTH) throw new Stop(at, 'depth');
     const { bytes, view, length, height, stack } = this;
+    /** Takes the fields one by one, from the first key that has no shape. */
+    let loose: Dict | null | undefined;
     at = this.space(at + 1);
-    for (let isEnd = bytes[at] === CLOSE_DICT; !isEnd;) {
-      const start = at;
-      const wasWanted = shape.isWanted;
+    for (let isEnd = bytes[at] === CLOSE_DICT, isWanted = false; !isEnd;) {
+      const [start, wasWanted] = [at, isWanted];
       const guess = shape.next?.written;
+      let key = '';
       if (guess !== undefined && at + guess.length <= length && guess.isAt(view, at)) {
         shape = shape.next!;
         at += guess.length;
       } else {
-        at = this.key(at);
-        shape = this.follow(shape, start, at, depth);
+        key = this.text(start, (at = this.key(at)));
+        const next = loose === undefined ? this.follow(shape, key, start, at, depth) : undefined;
+        if (!next && loose === undefined) loose = builds ? shape.make(stack, height) : null;
+        shape = next ?? this.unshaped;
       }
-      const isBuilt = builds && shape.isWanted;
+      isWanted = loose === undefined ? shape.isWanted : this.wants(key, depth);
+      const isBuilt = builds && isWanted;
       const value = this.value(this.colon(at), depth, shape, isBuilt);
-      if (isBuilt) stack[this.height++] = value;
-      if (depth === 1 && shape.isWanted) this.noteWanted(start, this.end, wasWanted);
+      if (isBuilt && loose) setField(loose, key, value);
+      else if (isBuilt) stack[this.height++] = value;
+      if (depth === 1 && isWanted) this.noteWanted(start, this.end, wasWanted);
       at = this.space(this.end);
       isEnd = bytes[at] === CLOSE_DICT;
       if (!isEnd) at = this.comma(at, '}');
     }
     this.height = height;
     this.end = at + 1;
-    return builds ? shape.make(stack, height) : null;
+    return builds ? (loose ?? shape.make(stack, height)) : null;
   }
 
   private list(at: number, depth: number, holder: Shape, builds: boolean): Value[] | null {
@@ -164,19 +176,21 @@ export class JsonParser extends JsonScanner {
     return this.string(at);
   }
 
-  /** The shape after a key that was not guessed. */
-  private follow(shape: Shape, start: number, end: number, depth: number): Shape {
-    const key = this.text(start, end);
+  /** The shape after a key that was not guessed, unless there are too many. */
+  private follow(shape: Shape, key: string, start: number, end: number, depth: number): Shape | undefined {
     let next = shape.next?.key === key ? shape.next : shape.branches?.get(key);
     if (!next) {
-      const isWanted = depth > 1 || (this.options.fields?.(key) ?? true);
-      if (this.shapes > MAX_SHAPES) return new Shape(shape, key, isWanted);
-      const written = end - start <= MAX_GUESSED_KEY_BYTES ? new Snippet(this.bytes, start, end) : undefined;
-      next = new Shape(shape, key, isWanted, written);
-      this.shapes += 1 + (key.length >> 6);
+      if (this.shapes > MAX_SHAPES || shape.branches?.size === MAX_BRANCHES || end - start > MAX_KEY_BYTES)
+        return undefined;
+      next = new Shape(shape, key, this.wants(key, depth), new Snippet(this.bytes, start, end));
+      this.shapes++;
       if (shape.next) (shape.branches ??= new Map([[shape.next.key, shape.next]])).set(key, next);
     }
     return (shape.next = next);
+  }
+
+  private wants(key: string, depth: number): boolean {
+    return depth > 1 || (this.options.fields?.(key) ?? true);
   }
 
   private noteWanted(start: number, end: number, followsWanted: boolean): void {

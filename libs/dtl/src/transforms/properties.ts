@@ -217,7 +217,7 @@ export const propertyTransforms = [
       const removed = known<Patterns>(pattern);
       if (!removed) return undefined;
       const overlay = new Overlay((key) => !removed.matches(key));
-      return replaceTarget(call((target: Dict) => overlay.over({}, target), js`target`));
+      return replaceTarget(call((target: Dict) => overlay.narrow(target), js`target`));
     },
   }),
   define({
