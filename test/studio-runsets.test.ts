@@ -156,7 +156,7 @@ test("a user adds a plugin's nodes, follows them into the other system, and sees
   await studio.open('/runsets/nodes');
   await card('Run a job').dragTo(list('Steps of pipelines'), grip);
   await studio.see('"script" is missing');
-  await studio.fill({ script: 'nightly' });
+  await page.getByRole('combobox', { name: 'script', exact: true }).fill('nightly');
   await page.getByText('"script" is missing').waitFor({ state: 'detached' });
   await studio.audit();
   await studio.press('Apply');
@@ -166,8 +166,9 @@ test("a user adds a plugin's nodes, follows them into the other system, and sees
   await studio.see('Could not create the project in “office”.');
   await studio.see('Not yet in step', card('jobs'));
   await studio.audit();
-  jobs.isDown = false;
   await studio.press('Try now');
+  jobs.isDown = false;
+  await hub.query('mutation { refreshMirrors(runsetId: "nodes") }');
   await studio.see(/^In step/, card('jobs'));
   const [opened] = await Promise.all([
     page.context().waitForEvent('page'),
