@@ -1,5 +1,7 @@
 import { serve } from '@tahini/testing';
-import { answer } from '../../examples/genomics/song.mjs';
+
+// The example is no project of the workspace, so it is loaded by its address.
+const { answer } = await import(new URL('../../examples/genomics/song.mjs', import.meta.url).href);
 
 /**
  * The example's stand-in for SONG, over lists of analyses that a test may change, each under its own path. `trouble`

@@ -9,7 +9,9 @@ const name = z
   .string()
   .regex(/^[\w.-]{1,249}$/, 'Use up to 249 letters, digits, dots, dashes and underscores.');
 
-const subscription = (topic: string, group: string, deadLetters: string) =>
+type Subscription = Record<'topic' | 'group' | 'dead_letter_topic', string>;
+
+const subscription = (topic: string, group: string, deadLetters: string): z.ZodType<Subscription | null> =>
   z
     .object({
       topic: name.default(topic).describe('The topic to read.'),
