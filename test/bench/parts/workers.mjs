@@ -6,10 +6,10 @@ import { pipe, until, writeConfigs } from '../hub.mjs';
 import { withServices } from '../services.mjs';
 import { stopping } from '../tahini.mjs';
 
-const PIPES = 64;
-const SOURCE_MS = 1000;
-const WARM_MS = 5000;
-const WINDOW_MS = 30_000;
+const PIPES = 32;
+const SOURCE_MS = 2000;
+const WARM_MS = 10_000;
+const WINDOW_MS = 60_000;
 const LEAST_GAIN = 1.8;
 
 async function succeededRuns(hub) {
@@ -38,7 +38,7 @@ export async function workers({ folder, report }) {
     url_pattern: `http://127.0.0.1:${source.address().port}/%s`,
   };
   const pipes = Array.from({ length: PIPES }, (_, n) =>
-    pipe(`slow-${n}`, { type: 'json', system: 'slow', url: 'entities' }, { pump: { schedule_interval: 1 } }),
+    pipe(`slow-${n}`, { type: 'json', system: 'slow', url: 'entities' }, { pump: { schedule_interval: 2 } }),
   );
   writeConfigs(folder, [system, ...pipes]);
 
