@@ -2,7 +2,7 @@
 import { cp, mkdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { generate } from '../generate.mjs';
-import { withHub } from '../hub.mjs';
+import { untilIndexed, withHub } from '../hub.mjs';
 import { withCommas } from '../report.mjs';
 import { checkMemory } from './memory.mjs';
 
@@ -18,6 +18,7 @@ async function loadTwice(project, rows) {
   generate('orders', rows, input, changed);
   const outcome = await withHub(project, join(project, '.tahini'), async (hub) => {
     const first = await hub.run('orders');
+    await untilIndexed(hub);
     await rename(changed, input);
     return { 'First load': first.time, 'Re-sync': (await hub.run('orders')).time };
   });
