@@ -1,5 +1,4 @@
-import { isNumeric, type Value } from '@tahini/entity';
-import { plainText } from '../text/plain-text';
+import { isNumeric, plainText, type Value } from '@tahini/entity';
 import { looksLikeFormula } from '../table/formula';
 
 export interface Dialect {

@@ -86,7 +86,9 @@ describe('a cell stays as it is written:', () => {
   test.each(['0047', '3E2', 'NA', 'null', ' padded ', '24" screen', '"Best" shop', 'a\0b', '\uFFFD'])(
     '%j',
     async (cell) => {
-      expect(await csv(`id,value\n1,${cell}\n`, cell === '\uFFFD' ? { encoding: 'utf-8' } : {})).toEqual([{ _id: '1', id: '1', value: cell }]);
+      expect(await csv(`id,value\n1,${cell}\n`, cell === '\uFFFD' ? { encoding: 'utf-8' } : {})).toEqual([
+        { _id: '1', id: '1', value: cell },
+      ]);
     },
   );
 

@@ -1,7 +1,6 @@
-import type { Value } from '@tahini/entity';
+import { plainText, type Value } from '@tahini/entity';
 import { Problem } from '@tahini/sdk';
 import { isFilled, type Row } from '../table/row';
-import { plainText } from '../text/plain-text';
 import { type Attributes, localName, type XmlHandler } from '../xml/parse';
 import { damaged } from './archive';
 import { columnIndex, columnLetters, MAX_COLUMNS, unescapeCellText } from './cells';

@@ -1,6 +1,5 @@
-import { CalendarDate, Datetime, isNumeric, type Value } from '@tahini/entity';
+import { CalendarDate, Datetime, isNumeric, plainText, type Value } from '@tahini/entity';
 import { Problem } from '@tahini/sdk';
-import { plainText } from '../text/plain-text';
 import { looksLikeFormula } from '../table/formula';
 import { declaration, escapeText } from '../xml/markup';
 import { columnLetters, escapeCellText, MAX_CELL_LENGTH, MAX_ROWS } from './cells';

@@ -1,6 +1,5 @@
-import { type Dict, type Entity, isDict, type Value } from '@tahini/entity';
+import { type Dict, type Entity, isDict, plainText, type Value } from '@tahini/entity';
 import { Problem, z } from '@tahini/sdk';
-import { plainText } from '../text/plain-text';
 import { declaration, escapeAttribute, escapeText, forbiddenCharacter, isName } from './markup';
 
 export const renderOptions = z.object({
