@@ -1,5 +1,6 @@
 import { expect, jest, test } from '@jest/globals';
 import { changeConfigs } from '@tahini/engine';
+import { MAX_DEPTH } from '@tahini/entity';
 import { dataset, dtl, embedded, hops, pipe, receiver } from '@tahini/testing';
 import { numbered, openHub } from './open-hub';
 import { dice } from './random-pipes';
@@ -154,7 +155,9 @@ test('a change that the rules cannot see computes nothing again, unless they are
   expect([await readAfter({}), await readAfter({}, {})]).toEqual([1, 0]);
   // The pipe may have seen the version in between.
   expect(await readAfter({ name: 2 }, {})).toBe(1);
-  expect(await readAfter({ name: '~f1' })).toBe(1);
+  const deepest = JSON.parse(`${'['.repeat(MAX_DEPTH - 1)}${']'.repeat(MAX_DEPTH - 1)}`);
+  expect(await readAfter({ code: 'B', name: deepest })).toBe(1);
+  expect([await readAfter({}), await readAfter({ name: '~f1' })]).toEqual([1, 1]);
 
   await hub.save({ ...joining(byPort, ['add', 'more', 1]), reprocessing_policy: 'continue' });
   expect(await readAfter({ name: '~f1' })).toBe(1);

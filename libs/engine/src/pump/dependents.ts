@@ -30,7 +30,7 @@ export interface JoinedChanges {
 }
 
 /** Undefined if computing an entity again may give something else even though nothing that it reads has changed. */
-export function visibleChanges(
+export function narrowingToCompare(
   { pipe, flow: { plan } }: PumpRun,
   { fingerprint }: Position,
   dataset: string,
@@ -49,10 +49,9 @@ interface Look {
 function lookOf(version: Version, { indexes, narrow }: JoinedChanges): Look {
   const entity = entityOf(version);
   const keys = indexes.flatMap((index) => index.keysOf(entity).map((key) => ({ index, key })));
-  return {
-    keys,
-    text: narrow && encodeSorted([keys.map(({ index, key }) => [index.expression, key]), narrow(entity)]),
-  };
+  if (!narrow) return { keys };
+  const names = JSON.stringify(keys.map(({ index, key }) => [index.expression, key]));
+  return { keys, text: names + encodeSorted(narrow(entity)) };
 }
 
 /** The old and the new keys of each changed entity name exactly the source entities to compute again. */

@@ -7,7 +7,7 @@ import { skipperOf } from '../slices/slice-pump';
 import { readSourceLog } from '../sources/source-log';
 import { Continuation } from './continuation';
 import type { Delivery } from './delivery';
-import { Dependents, visibleChanges } from './dependents';
+import { Dependents, narrowingToCompare } from './dependents';
 import type { Failures } from './failures';
 import type { Position } from './position';
 import { joinedEnds, type PumpRun, trackedIndexes } from './pump-run';
@@ -140,7 +140,7 @@ export class Pump<Run extends PumpRun = PumpRun, ToSink extends Delivery = Deliv
       const dataset = datasets.get(id);
       const indexes = trackedIndexes(this.run).filter((index) => index.dataset === id);
       if (!dataset || start >= dataset.nextOffset) continue;
-      const narrow = visibleChanges(this.run, this.delivery.position, id);
+      const narrow = narrowingToCompare(this.run, this.delivery.position, id);
       await dependents.follow({ dataset, indexes, start, narrow });
     }
     const size = this.run.flow.plan.batchSize ?? RECOMPUTED_AT_A_TIME;
