@@ -136,7 +136,7 @@ class EntityReader {
     const { parser } = this;
     const { line } = parser;
     const { sieve } = this.options;
-    if (parser.bytes[start] !== OPEN_DICT) throw this.notAnObject(start);
+    if (parser.bytes[start] !== OPEN_DICT) this.refuseNonObject(start);
     let entity = parser.entity(start, this.eagerness > 0);
     const { end } = parser;
     if (end - start > MAX_ENTITY_BYTES) throw this.tooLarge(line);
@@ -158,11 +158,11 @@ class EntityReader {
     return `entity ${this.entitiesRead + 1}`;
   }
 
-  private notAnObject(at: number): Stop | Problem {
+  private refuseNonObject(at: number): never {
     const byte = this.parser.bytes[at]!;
-    if (byte >= 0xfe) return new Stop(at, 'encoding');
-    if (!/["[\d-]/.test(String.fromCharCode(byte))) return expected('an object', at);
-    return new Problem('not-an-entity', {
+    if (byte >= 0xfe) throw new Stop(at, 'encoding');
+    if (!/["[\d-]/.test(String.fromCharCode(byte))) throw expected('an object', at);
+    throw new Problem('not-an-entity', {
       at: { line: this.parser.line },
       problem: `Expected a JSON object as ${this.ordinal}, but found another kind of value.`,
       remedy: 'Give an array of objects, one object, or an object on each line.',

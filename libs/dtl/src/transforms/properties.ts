@@ -253,7 +253,7 @@ export const propertyTransforms = [
         mergeInto(target, values, (_old, added) => added);
         return target;
       };
-      return replaceTarget(call(merged, dicts!, js`target`));
+      return replaceTarget(call(merged, dicts, js`target`));
     },
   }),
   define({
