@@ -15,8 +15,8 @@ export async function findChromium(): Promise<string> {
   return process.env.TAHINI_CHROMIUM || findOrInstall(program, console.error);
 }
 
-/** A headless browser with an empty profile, which contacts nothing by itself. */
-export async function launchChromium(): Promise<Browser> {
+/** A headless browser with an empty profile, which contacts nothing by itself. Give `isTimed` to measure a page. */
+export async function launchChromium({ isTimed = false } = {}): Promise<Browser> {
   // Loaded here because it is large, and most tests that import this library need no browser.
   const { chromium } = await import('playwright-core');
   return chromium.launch({
@@ -30,6 +30,8 @@ export async function launchChromium(): Promise<Browser> {
       '--disable-sync',
       // Without a graphics card, drawing animations takes much of a core.
       '--force-prefers-reduced-motion',
+      // A test's page lives too short a time for optimized code to earn back what it costs to make.
+      ...(isTimed ? [] : ['--js-flags=--max-lazy --no-opt --no-maglev']),
     ],
   });
 }

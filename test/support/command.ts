@@ -4,10 +4,12 @@ import { fileURLToPath } from 'node:url';
 
 const built = fileURLToPath(new URL('../../dist/tahini.js', import.meta.url));
 
+/** A test's hub lives too short a time for optimized code to earn back what it costs to make. */
+export const HUB_FLAGS = ['--no-opt'];
+
 /** Starts the built command. `ended` gives its status and all that it printed. */
 export function spawnTahini(args, { env = {}, cwd = undefined, program = built } = {}) {
-  // A test's hub lives too short a time for optimized code to earn back what it costs to make.
-  const flags = ['start', 'serve'].includes(args[0]) ? ['--no-opt'] : [];
+  const flags = ['start', 'serve'].includes(args[0]) ? HUB_FLAGS : [];
   const child = spawn(process.execPath, [...flags, program, ...args], {
     cwd,
     env: { ...process.env, ...env },

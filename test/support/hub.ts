@@ -1,19 +1,24 @@
 import { randomUUID } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createClient } from 'graphql-ws';
 import WebSocket from 'ws';
-import { spawnTahini, tahini } from './command';
+import { issueToken } from '@tahini/keys';
+import { HUB_FLAGS, spawnTahini, tahini } from './command';
 import { eventually } from './eventually';
 import { configFiles, createFolder } from './folder';
 import { createHubDatabase, redisUrl } from './servers';
 import { planServices } from './services.mjs';
+
+/** What `tahini token` prints, without the cost of a process. */
+const tokenOf = (key) => issueToken(Buffer.from(key.trim()), new Date(Date.now() + 86_400_000));
 
 async function launch(args, env, program) {
   const started = spawnTahini(['start', ...args, '--port', '0'], { env, program });
   await eventually(() => {
     if (started.child.exitCode === null && !/running at \S+\n/.test(started.output.stdout))
       throw new Error('No hub yet.');
-  });
+  }, 90_000);
   const url = /running at (\S+)/.exec(started.output.stdout)?.[1];
   if (!url) throw new Error(`The hub did not start: ${(await started.ended).stderr}`);
   return { ...started, urls: [url], signal: (name) => started.child.kill(name) };
@@ -75,7 +80,8 @@ export async function startHub({
   };
   const dataDir = givenDataDir ?? join(folder.path, '.tahini');
   const projectArgs = project ? [project] : configs.length > 0 ? [folder.path] : [];
-  const services = separate && (await planServices(env, { project: projectArgs[0], ...separate }));
+  const services =
+    separate && (await planServices(env, { project: projectArgs[0], nodeFlags: HUB_FLAGS, ...separate }));
   const begin = () =>
     services
       ? launchSeparate(services, projectArgs, env)
@@ -84,7 +90,9 @@ export async function startHub({
   const nextUrl = () => running.urls[turn++ % running.urls.length];
   const command = (...words) => tahini([...words, '--data-dir', dataDir], { env, program });
   let running = await begin();
-  const token = (await command('token')).stdout.trim();
+  const token = await tokenOf(
+    env.TAHINI_KEY ?? process.env.TAHINI_KEY ?? (await readFile(join(dataDir, 'hub.key'), 'utf8')),
+  );
   const authorization = `Bearer ${token}`;
   const sockets = [];
 

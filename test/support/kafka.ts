@@ -41,6 +41,8 @@ export async function startKafka() {
     'log.dirs': join(folder.path, 'data'),
     'log.cleaner.backoff.ms': 200,
     'log.cleaner.dedupe.buffer.size': 8_000_000,
+    'group.initial.rebalance.delay.ms': 0,
+    'offsets.topic.num.partitions': 1,
     'offsets.topic.replication.factor': 1,
     'transaction.state.log.replication.factor': 1,
     'transaction.state.log.min.isr': 1,

@@ -2,7 +2,6 @@ import { execFile } from 'node:child_process';
 import { generateKeyPairSync, randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { parseAllDocuments } from 'yaml';
 import { findOrInstall } from '@tahini/launcher';
 import { createFolder } from './folder';
 import { freePort, isListening, startServer } from './server-process';
@@ -26,6 +25,7 @@ const findKubectl = () => find('kubectl', 'kubernetes-client=1.34');
 /** The objects that a folder's kustomization gives. */
 export async function kustomize(folder) {
   const { stdout } = await promisify(execFile)(await findKubectl(), ['kustomize', folder]);
+  const { parseAllDocuments } = await import('yaml');
   return parseAllDocuments(stdout).map((document) => document.toJS());
 }
 

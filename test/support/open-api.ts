@@ -1,11 +1,10 @@
-import Ajv from 'ajv/dist/2020.js';
-import addFormats from 'ajv-formats';
-
 const pointer = (...steps) => steps.map((step) => encodeURIComponent(step.replaceAll('/', '~1'))).join('/');
 
 /** Gives a function that calls the hub, and throws unless its own OpenAPI document describes the call and the reply. */
 export async function describedApi(hub) {
   const { body: document } = await hub.request('GET', '/api/openapi.json');
+  const { default: Ajv } = await import('ajv/dist/2020.js');
+  const { default: addFormats } = await import('ajv-formats');
   const ajv = addFormats(new Ajv({ strict: false })).addSchema(document, 'api');
   const templates = Object.keys(document.paths).sort((a, b) => a.split('{').length - b.split('{').length);
 

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { findOrInstall, type Program } from '@tahini/launcher';
 import { createFolder } from './folder';
-import { freePort, startServer } from './server-process';
+import { freePort, QUICK_JAVA, startServer } from './server-process';
 
 const homeBeside = (java) => join(java, '../../../../libexec/opensearch');
 
@@ -21,12 +21,6 @@ const program: Program = {
 };
 
 const modules = ['transport-netty4', 'reindex', 'analysis-common', 'lang-painless'];
-const quickStart = [
-  '-XX:+UseSerialGC',
-  '-XX:TieredStopAtLevel=1',
-  '-XX:+UnlockDiagnosticVMOptions',
-  '-XX:-BytecodeVerificationRemote',
-];
 
 async function launch(javaOptions) {
   const java = await findOrInstall(program, console.error);
@@ -82,7 +76,7 @@ async function launch(javaOptions) {
 }
 
 /** One node, or the server without a login that TAHINI_TEST_ELASTICSEARCH_URL names. */
-export async function startOpenSearch({ javaOptions = quickStart } = {}) {
+export async function startOpenSearch({ javaOptions = QUICK_JAVA } = {}) {
   const given = process.env.TAHINI_TEST_ELASTICSEARCH_URL?.replace(/\/$/, '');
   const { url, stop } = given ? { url: given, stop: async () => {} } : await launch(javaOptions);
 

@@ -6,6 +6,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 /** For a `beforeAll` that may have to install its server first. */
 export const INSTALL_MS = 600_000;
 
+/** Options for a Java that lives for a minute or so. */
+export const QUICK_JAVA = [
+  '-XX:+UseSerialGC',
+  '-XX:TieredStopAtLevel=1',
+  '-XX:+UnlockDiagnosticVMOptions',
+  '-XX:-BytecodeVerificationRemote',
+];
+
 export async function freePort() {
   const server = createServer();
   await once(server.listen(0, '127.0.0.1'), 'listening');

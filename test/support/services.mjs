@@ -26,13 +26,15 @@ async function lastingPort() {
 class Service {
   output = { stdout: '', stderr: '' };
 
-  constructor(name, port) {
-    Object.assign(this, { name, port, url: `http://127.0.0.1:${port}` });
+  constructor(name, port, nodeFlags) {
+    Object.assign(this, { name, port, nodeFlags, url: `http://127.0.0.1:${port}` });
   }
 
   async start() {
     const { args, env } = this.launch;
-    const child = spawn(process.execPath, [built, ...args], { env: { ...process.env, ...env } });
+    const child = spawn(process.execPath, [...this.nodeFlags, built, ...args], {
+      env: { ...process.env, ...env },
+    });
     const printedBefore = this.output.stdout.length;
     for (const stream of ['stdout', 'stderr'])
       child[stream].setEncoding('utf8').on('data', (text) => (this.output[stream] += text));
@@ -53,11 +55,11 @@ class Service {
 /** `env` has the servers and the key. `launchOf` gives a service's arguments and variables, from the plain ones. */
 export async function planServices(
   env,
-  { gateways = 2, workers = 2, project = undefined, launchOf = (launch) => launch } = {},
+  { gateways = 2, workers = 2, project = undefined, nodeFlags = [], launchOf = (launch) => launch } = {},
 ) {
   const names = [...Array(gateways).fill('gateway'), ...SUBGRAPHS, ...Array(workers).fill('worker')];
   const all = [];
-  for (const name of names) all.push(new Service(name, await lastingPort()));
+  for (const name of names) all.push(new Service(name, await lastingPort(), nodeFlags));
   const named = (name) => all.filter((service) => service.name === name);
   const urls = SUBGRAPHS.map((name) => [`TAHINI_${name.toUpperCase()}_URL`, named(name)[0].url]);
   for (const service of all) {

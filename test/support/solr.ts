@@ -2,7 +2,7 @@ import { cp } from 'node:fs/promises';
 import { join } from 'node:path';
 import { findOrInstall, type Program } from '@tahini/launcher';
 import { createFolder } from './folder';
-import { freePort, startServer } from './server-process';
+import { freePort, QUICK_JAVA, startServer } from './server-process';
 
 const program: Program = {
   title: 'Solr',
@@ -17,7 +17,7 @@ const program: Program = {
 /** Solr's folder, and a command that starts the Java beside it quickly. */
 export async function findSolr() {
   const file = await findOrInstall(program, console.error);
-  const java = [file, '-Xmx512m', '-XX:+UseSerialGC', '-XX:TieredStopAtLevel=1'];
+  const java = [file, '-Xmx512m', ...QUICK_JAVA];
   return { home: join(file, '../../../../libexec/apache-solr'), java };
 }
 

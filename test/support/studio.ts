@@ -1,4 +1,4 @@
-import type { AxeResults, NodeResult, RunOptions } from 'axe-core';
+import type { NodeResult, Result, RunOptions } from 'axe-core';
 import type { Locator, Page } from 'playwright-core';
 import { eventually } from './eventually';
 
@@ -7,7 +7,7 @@ export const administrator = { email: 'admin@example.com', password: 'a long eno
 // Halfway through a fade, text has less contrast than it will have.
 const runAxe = (options: RunOptions): string => `Promise.allSettled(
   document.getAnimations().filter((each) => each instanceof CSSTransition).map((each) => each.finished),
-).then(() => axe.run(${JSON.stringify({ ...options, resultTypes: ['violations'] })}))`;
+).then(() => axe.run(${JSON.stringify({ ...options, resultTypes: ['violations'] })})).then(({ violations }) => violations)`;
 
 /** A tab with the studio, and the steps that a user takes in it. */
 export class Studio {
@@ -38,6 +38,12 @@ export class Studio {
     await this.page.goto(this.url + path);
   }
 
+  /** Moves as a link in the studio does, at a fraction of the cost of `open`. The studio must be open. */
+  async go(path: string): Promise<void> {
+    if (!(await this.page.evaluate(`next.router.push(${JSON.stringify(path)})`)))
+      throw new Error(`The studio did not go to ${path}.`);
+  }
+
   /** Has axe look at what is on the screen, in both themes. A serious or critical finding is a fault. */
   async audit(): Promise<void> {
     const { page } = this;
@@ -49,7 +55,7 @@ export class Studio {
       await page.locator(`html[data-mantine-color-scheme=${colorScheme}]`).waitFor();
       // The themes differ only in their colours.
       const options = colorScheme === 'dark' ? { runOnly: ['color-contrast', 'link-in-text-block'] } : {};
-      const { violations } = await page.evaluate<AxeResults>(runAxe(options));
+      const violations = await page.evaluate<Result[]>(runAxe(options));
       for (const { id, impact, nodes } of violations) {
         if (impact !== 'serious' && impact !== 'critical') continue;
         const [{ html, failureSummary }] = nodes as [NodeResult];

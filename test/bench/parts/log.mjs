@@ -128,7 +128,7 @@ export async function log(bench) {
     );
     const [servers, browser] = await Promise.all([
       openServers({ dataDir, say: console.error }),
-      launchChromium(),
+      launchChromium({ isTimed: true }),
     ]);
     try {
       const studio = new Studio(await browser.newPage({ viewport: { width: 1440, height: 900 } }), origin);

@@ -110,7 +110,7 @@ async function measure(studio, { rounds, report }, title) {
 export async function withStudio(hub, work) {
   const { launchChromium } = await load('test/support/chromium.ts');
   const { Studio } = await load('test/support/studio.ts');
-  const browser = await launchChromium();
+  const browser = await launchChromium({ isTimed: true });
   try {
     const link = await hub.setupLink();
     const tab = new Studio(
