@@ -1,131 +1,144 @@
-import { expect, test } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { dataset, embedded, eventually, manual, pipe, receiver, serve } from '@tahini/testing';
 import { history, startCluster } from './cluster';
+import { slowSinkSuite } from './slow-sink-suite';
+
+// The tests share one hub, which must therefore outlive all of these faults. Each test has pipes of its own.
+
+const answers = {};
+let api, cluster, hub;
+
+beforeAll(async () => {
+  api = await serve((call) => answers[call.url.pathname.slice(1)](call));
+  const reader = (id, more) => pipe(id, { type: 'json', url: `${api.url}/${id}` }, { ...manual, ...more });
+  cluster = await startCluster([
+    ...['reading', 'writing', 'restarted'].map((id) => reader(id, { batch_size: 1 })),
+    receiver('in'),
+  ]);
+  [hub] = cluster.hubs;
+}, 120_000);
+
+afterAll(async () => {
+  for (const each of [cluster, api]) await each?.[Symbol.asyncDispose]();
+});
 
 const line = (_id, n) => `${JSON.stringify({ _id, n })}\n`;
-const docks = (api) => pipe('docks', { type: 'json', url: api.url }, { ...manual, batch_size: 1 });
-const start = (hub, pipeId) =>
+const create = async (...configs) =>
+  expect((await hub.request('POST', '/api/pipes', configs)).status).toBeLessThan(300);
+const start = (pipeId) =>
   hub.query('mutation ($pipeId: ID!) { startPump(pipeId: $pipeId) { id } }', { pipeId });
-const versions = async (hub) => (await history(hub, 'docks')).map(({ _id, n }) => `${_id}${n}`);
+const versions = async (id) => (await history(hub, id)).map(({ _id, n }) => `${_id}${n}`);
 
 /** Starts a run that stores "a1" and then waits for the response that this gives. Later runs read "a1" and "b2". */
-async function startSlowRun(hub, api) {
+async function startSlowRun(id) {
   let open;
-  api.answer = ({ response }) => void (open = response).write(line('a', 1));
-  await start(hub, 'docks');
-  await eventually(async () => expect(await versions(hub)).toEqual(['a1']));
-  api.answer = ({ response }) => void response.end(line('a', 1) + line('b', 2));
+  answers[id] = ({ response }) => void (open = response).write(line('a', 1));
+  await start(id);
+  await eventually(async () => expect(await versions(id)).toEqual(['a1']));
+  answers[id] = ({ response }) => void response.end(line('a', 1) + line('b', 2));
   return open;
 }
 
+describe('back pressure', () => slowSinkSuite(() => cluster));
+
 test.each([
-  ['is emptied', (cluster) => cluster.redis.flushall()],
-  ['is killed', (cluster) => cluster.killRedis()],
-])('when Redis %s, schedules and waiting runs come back with no restart', async (_how, loseAll) => {
+  ['emptied', () => cluster.redis.flushall()],
+  ['killed', () => cluster.killRedis()],
+])('when Redis is %s, schedules and waiting runs come back with no restart', async (how, loseAll) => {
   const held = [];
-  await using api = await serve(({ response }) => void held.push(response));
+  answers[how] = ({ response }) => void held.push(response);
   // One more than a worker runs at a time.
-  const slow = Array.from({ length: 9 }, (_, n) => pipe(`slow-${n}`, { type: 'json', url: api.url }, manual));
-  const clock = pipe('clock', embedded({ _id: 'a' }), { pump: { schedule_interval: 0.5 } });
-  await using cluster = await startCluster([...slow, clock]);
+  const slow = Array.from({ length: 9 }, (_, n) =>
+    pipe(`${how}-${n}`, { type: 'json', url: `${api.url}/${how}` }, manual),
+  );
+  const clock = `clock-${how}`;
+  await create(...slow, pipe(clock, embedded({ _id: 'a' }), { pump: { schedule_interval: 0.5 } }));
   const statuses = async () =>
-    (await cluster.sql(`select status from run where pipe_id <> 'clock' order by status`)).map(
+    (await cluster.sql('select status from run where pipe_id like $1 order by status', `${how}-%`)).map(
       ({ status }) => status,
     );
-  for (const { _id } of slow) await start(cluster.hubs[0], _id);
+  for (const { _id } of slow) await start(_id);
   await eventually(() => expect(held).toHaveLength(8));
   expect(await statuses()).toEqual(['queued', ...Array(8).fill('running')]);
 
-  await loseAll(cluster);
-  const ticks = (await cluster.runs('clock')).length;
-  api.answer = () => [];
+  await loseAll();
+  const ticks = (await cluster.runs(clock)).length;
+  answers[how] = () => [];
   for (const response of held) response.end('[]');
 
   await eventually(async () => expect(await statuses()).toEqual(Array(9).fill('succeeded')));
-  await eventually(async () => expect((await cluster.runs('clock'))[ticks + 1]?.status).toBe('succeeded'));
+  await eventually(async () => expect((await cluster.runs(clock))[ticks + 1]?.status).toBe('succeeded'));
+  await hub.query('mutation ($clock: ID!) { disablePump(pipeId: $clock) { id } }', { clock });
 });
 
-test.each([
-  ['while it reads', async (_cluster, freeze) => freeze()],
-  [
-    'halfway through a write',
-    async (cluster, freeze, send) => {
-      using hold = await cluster.hold('docks');
-      send();
-      await hold.reached();
-      await freeze();
-    },
-  ],
-])(
-  'a worker that freezes %s is taken over, and stores nothing when it wakes',
-  async (_when, stall) => {
-    await using api = await serve(undefined);
-    await using cluster = await startCluster([docks(api)]);
-    const [frozen] = cluster.hubs;
-    const open = await startSlowRun(frozen, api);
-    await stall(
-      cluster,
-      () => frozen.signal('SIGSTOP'),
-      () => open.write(line('b', 0)),
-    );
-    open.end(line('b', 1) + line('late', 1));
-
-    const other = await cluster.addHub();
-    const runs = [
-      { status: 'failed', trigger: 'manual', error_code: 'interrupted' },
-      { status: 'succeeded', trigger: 'recovery', error_code: null },
-    ];
-    await eventually(async () => expect(await cluster.runs('docks')).toEqual(runs), 45_000);
-
-    frozen.signal('SIGCONT');
-    await other.stop();
-    expect(await frozen.run('docks')).toMatchObject({ status: 'SUCCEEDED', entitiesWritten: 0 });
-    expect(await versions(frozen)).toEqual(['a1', 'b2']);
-    expect((await cluster.runs('docks')).slice(0, 2)).toEqual(runs);
-  },
-  90_000,
-);
-
-test('a manual run goes on by itself when Postgres restarts under its write', async () => {
-  await using api = await serve(undefined);
-  await using cluster = await startCluster([docks(api)]);
-  const [hub] = cluster.hubs;
-  const open = await startSlowRun(hub, api);
-  {
-    using hold = await cluster.hold('docks');
-    open.write(line('b', 2));
-    await hold.reached();
-    await cluster.restartPostgres();
-  }
-  open.end();
-
-  await eventually(async () => expect((await cluster.runs('docks')).at(-1).status).toBe('succeeded'));
-  expect(await versions(hub)).toEqual(['a1', 'b2']);
-  expect(await hub.run('docks')).toMatchObject({ status: 'SUCCEEDED' });
-});
-
-test.each([
-  ['restarts', (cluster) => cluster.restartPostgres()],
-  [
-    'drops the connection',
-    ({ sql }) => sql('select pg_terminate_backend(pid) from pg_locks where not granted'),
-  ],
-])('a manual run fails and is made again when Postgres %s under its read', async (_how, fault) => {
-  await using cluster = await startCluster([receiver('in'), pipe('docks', dataset('in'), manual)]);
-  const [hub] = cluster.hubs;
+/** Starts a run of a new pipe, which is held up in its read until this is disposed of. */
+async function holdRead(id) {
+  await create(pipe(id, dataset('in'), manual));
   await hub.request('POST', '/api/receivers/in/entities', [{ _id: 'a', n: 1 }]);
-  {
-    using hold = await cluster.hold('in', { reads: true });
-    await start(hub, 'docks');
-    await hold.reached();
-    await fault(cluster);
-  }
+  const hold = await cluster.hold('in', { reads: true });
+  await start(id);
+  return hold;
+}
 
+async function expectMadeAgain(id) {
   await eventually(async () =>
-    expect(await cluster.runs('docks')).toMatchObject([
+    expect(await cluster.runs(id)).toMatchObject([
       { status: 'failed' },
       { status: 'succeeded', trigger: 'recovery' },
     ]),
   );
-  expect(await versions(hub)).toEqual(['a1']);
+  expect(await versions(id)).toEqual(['a1']);
+}
+
+test('a manual run fails and is made again when Postgres drops the connection under its read', async () => {
+  {
+    using hold = await holdRead('dropped');
+    await hold.reached();
+    await cluster.sql('select pg_terminate_backend(pid) from pg_locks where not granted');
+  }
+  await expectMadeAgain('dropped');
 });
+
+test('when Postgres restarts, a manual run that writes goes on by itself, and one that reads is made again', async () => {
+  const open = await startSlowRun('restarted');
+  {
+    using read = await holdRead('reread');
+    using write = await cluster.hold('restarted');
+    open.write(line('b', 2));
+    await Promise.all([read.reached(), write.reached()]);
+    await cluster.restartPostgres();
+  }
+  open.end();
+
+  await eventually(async () => expect((await cluster.runs('restarted')).at(-1).status).toBe('succeeded'));
+  expect(await versions('restarted')).toEqual(['a1', 'b2']);
+  expect(await hub.run('restarted')).toMatchObject({ status: 'SUCCEEDED' });
+  await expectMadeAgain('reread');
+});
+
+test('a worker that freezes, while it reads or halfway through a write, is taken over and stores nothing when it wakes', async () => {
+  const ids = ['reading', 'writing'];
+  const [reading, writing] = await Promise.all(ids.map(startSlowRun));
+  {
+    using hold = await cluster.hold('writing');
+    writing.write(line('b', 0));
+    await hold.reached();
+    hub.signal('SIGSTOP');
+  }
+  for (const open of [reading, writing]) open.end(line('b', 1) + line('late', 1));
+
+  const other = await cluster.addHub();
+  const runs = [
+    { status: 'failed', trigger: 'manual', error_code: 'interrupted' },
+    { status: 'succeeded', trigger: 'recovery', error_code: null },
+  ];
+  for (const id of ids) await eventually(async () => expect(await cluster.runs(id)).toEqual(runs), 45_000);
+
+  hub.signal('SIGCONT');
+  await other.stop();
+  for (const id of ids) {
+    expect(await hub.run(id)).toMatchObject({ status: 'SUCCEEDED', entitiesWritten: 0 });
+    expect(await versions(id)).toEqual(['a1', 'b2']);
+    expect((await cluster.runs(id)).slice(0, 2)).toEqual(runs);
+  }
+}, 120_000);
