@@ -80,7 +80,7 @@ test('the list has counts and sizes, and searches every dataset', async () => {
 }, 60_000);
 
 test('the inspector scrolls past what it holds, jumps, and keeps its place', async () => {
-  await studio.open('/datasets/calls');
+  await studio.go('/datasets/calls');
   await seeFirst('call-4999');
   for (let n = 4939; n > 4700; n -= 60) {
     await row(`call-${n - 20}`).waitFor();
@@ -180,7 +180,7 @@ test('any two versions are compared, to the last digit', async () => {
 
 test('an entity tells where it came from, why it merged and where it went', async () => {
   const [from, to] = [region('Where it came from'), region('Where it went')];
-  await studio.open('/datasets/erp?entity=17&view=lineage');
+  await studio.go('/datasets/erp?entity=17&view=lineage');
   await studio.see('brings it in from outside', from);
   await to.getByRole('link', { name: 'ada', exact: true }).click();
   await studio.see(/e\.email equals c\.mail of ada: "ada@example.com"/, from);
@@ -192,7 +192,7 @@ test('an entity tells where it came from, why it merged and where it went', asyn
 }, 60_000);
 
 test('a tripped breaker says what it holds, and is rolled back or committed', async () => {
-  await studio.open('/datasets/guarded');
+  await studio.go('/datasets/guarded');
   await row('tos').waitFor();
   await post(
     'ports',
@@ -212,7 +212,7 @@ test('a tripped breaker says what it holds, and is rolled back or committed', as
 }, 60_000);
 
 test('a dataset leads to its pipe and a new one, and is downloaded and deleted', async () => {
-  await studio.open('/datasets/crm');
+  await studio.go('/datasets/crm');
   await studio.press('Download');
   const [download] = await Promise.all([
     page.waitForEvent('download'),
@@ -226,7 +226,7 @@ test('a dataset leads to its pipe and a new one, and is downloaded and deleted',
   await studio.open('/datasets/calls');
   await studio.follow('Go to pipe');
   await page.waitForURL('**/pipes/calls');
-  await studio.open('/datasets/calls');
+  await studio.go('/datasets/calls');
   await studio.press('Delete the dataset calls');
   await studio.press('Delete dataset');
   await studio.seeHeading('Datasets');

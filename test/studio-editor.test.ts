@@ -79,7 +79,7 @@ async function writeUpTo(marked) {
 }
 
 test('a rule is written from suggestions, and its output, values and effect show before it is saved', async () => {
-  await studio.open('/pipes/fleet?tab=config');
+  await studio.go('/pipes/fleet?tab=config');
   await studio.see('"Alta"', box('Input'));
   await studio.see('onerror', box('Input'));
   await writeUpTo(`{"_id": "fleet", "type": "pipe", "source": {"type": "dataset", "dataset": "ships"},
@@ -131,7 +131,7 @@ test('a rule that fails for the sample is marked in place, and an input of your 
 });
 
 test('an outside source is read when the page opens and when asked, but not for a key', async () => {
-  await studio.open('/pipes/pilots?tab=config');
+  await studio.go('/pipes/pilots?tab=config');
   await studio.see('"grade": 3', box('Output'));
   await writeUpTo(
     '{"_id": "pilots", "type": "pipe", "source": {"type": "json", "system": "port", "url": "pilots|"}}',
@@ -145,7 +145,7 @@ test('an outside source is read when the page opens and when asked, but not for 
 });
 
 test('templates make a pipe from a table of a database', async () => {
-  await studio.open('/new/pipe');
+  await studio.go('/new/pipe');
   await studio.pick('Source system', 'erp');
   await studio.pick('Table', 'public.berths');
   await studio.press('Replace source');
@@ -178,7 +178,7 @@ test("a dataset's generated schema definition makes a table that holds it", asyn
 });
 
 test('formatting follows the preferences, and keeps every digit', async () => {
-  await studio.open('/pipes/docks?tab=config&panel=preferences');
+  await studio.go('/pipes/docks?tab=config&panel=preferences');
   await page.getByText('4 spaces').click();
   await page.getByRole('switch', { name: 'Format on save' }).check();
   await page.reload();
@@ -220,7 +220,7 @@ test('an edit that meets a newer one is merged, and the history brings an old ve
 });
 
 test('a save over an edit that the page has not heard of is refused', async () => {
-  await studio.open('/pipes/report?tab=config');
+  await studio.go('/pipes/report?tab=config');
   await studio.write(pipe('report', dataset('ships'), manual));
   const theirs = pipe('report', dataset('docks'), manual);
   await page.route('**/graphql', async (route) => {
@@ -238,7 +238,7 @@ test('a save over an edit that the page has not heard of is refused', async () =
 });
 
 test('the metadata has the same editor', async () => {
-  await studio.open('/settings?tab=metadata');
+  await studio.go('/settings?tab=metadata');
   await studio.see('metadata', studio.editor);
   await writeUpTo('{"_id": "node", "type": "metadata", |}');
   await complete('"namespaced', 'namespaced_identifiers');

@@ -162,7 +162,7 @@ test('a user maps customers from MariaDB to a differently shaped Postgres table 
   expect(await trigger(2)).toBe(1);
   expect(await versions()).toEqual([before[0], { xmin: expect.any(String), card_type: 5 }, before[2]]);
 
-  await studio.open('/runsets/customers?tab=runs');
+  await studio.go('/runsets/customers?tab=runs');
   await studio.see('1 read · 1 written', page.getByRole('listitem', { name: 'crm-clients-push' }));
 }, 120_000);
 
@@ -176,7 +176,7 @@ test('a user makes a mapping with the keyboard alone', async () => {
     await page.locator('[role=option][data-combobox-selected]', { hasText: text }).waitFor();
     await press('Enter');
   }
-  await studio.open('/mappings/from/shop/to/crm');
+  await studio.go('/mappings/from/shop/to/crm');
   await card('client_id').waitFor();
   await choose('Source type', 'prod');
   await choose('Destination type', 'item');
@@ -217,9 +217,9 @@ test('a user makes a mapping with the keyboard alone', async () => {
 });
 
 test('a mapping has a page of its own, with its DTL and its history', async () => {
-  await studio.open('/mappings');
+  await studio.go('/mappings');
   await studio.see('customers-to-clients', studio.table('Mappings'));
-  await studio.open('/mappings/products-to-items');
+  await studio.go('/mappings/products-to-items');
   await studio.see('"Oar Fram"', card('title'));
   await studio.audit();
   await page.getByText('DTL', { exact: true }).click();

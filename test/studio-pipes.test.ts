@@ -84,7 +84,7 @@ test('the overview leads from a system to its failing pipe', async () => {
 });
 
 test('an outbound pipe shows what it sends, and once out of date, what a restart sends again', async () => {
-  await studio.open('/pipes/labels-out?tab=output');
+  await studio.go('/pipes/labels-out?tab=output');
   await studio.see('"Ahoy"', box('As the sink gets it'));
   expect(printed.splice(0)).toHaveLength(3);
 
@@ -109,13 +109,13 @@ test('an outbound pipe shows what it sends, and once out of date, what a restart
   await studio.press('Behind 2');
   await studio.follow('labels-out');
   await studio.see('1 queued', page.getByRole('region', { name: 'Graph' }));
-  await studio.open('/settings?tab=queues');
+  await studio.go('/settings?tab=queues');
   await studio.press('Start labels-out');
   await eventually(() => expect(printed.map(({ _id }) => _id)).toEqual(['cy']));
 });
 
 test('bulk actions reach only the chosen pipes that the filter shows', async () => {
-  await studio.open('/pipes?sort=-pipe');
+  await studio.go('/pipes?sort=-pipe');
   await page.getByRole('checkbox', { name: 'Choose all' }).check();
   await page.getByRole('searchbox').fill('spare');
   await seeRows('Pipes', ['spare-3', 'spare-2', 'spare-1']);
@@ -214,21 +214,17 @@ test('no page has a serious accessibility finding, in either theme', async () =>
     '/settings?tab=appearance': 'Keyboard',
   };
   for (const [path, text] of Object.entries(pages)) {
-    await studio.open(path);
+    await studio.go(path);
     await studio.see(text, page.getByRole('main'));
     await studio.audit();
   }
-  await page.context().clearCookies();
-  await studio.open('/login');
-  await studio.seeHeading('Log in');
-  await studio.audit();
 }, 240_000);
 
 test('a slice is run and removed from the menu', async () => {
   await using song = await serveSong({ lab: [analysis('ash-1', 'ASH'), analysis('elm-1', 'ELM')] });
   await hub.request('POST', '/api/systems', { _id: 'lab', type: 'system:song', url: `${song.url}/lab` });
   await hub.request('POST', '/api/pipes', pipe('analyses', { type: 'song', system: 'lab' }, manual));
-  await studio.open('/pipes/analyses?tab=runs');
+  await studio.go('/pipes/analyses?tab=runs');
   await studio.choose('Run a slice');
   await studio.fill({ study: 'ELM' });
   await studio.audit();
@@ -241,4 +237,13 @@ test('a slice is run and removed from the menu', async () => {
   await page.getByRole('radio', { name: 'Remove it' }).check();
   await studio.press('Remove slice');
   await eventually(async () => expect(await hub.live('analyses')).toEqual([]));
+});
+
+test('the login page has no serious accessibility finding', async () => {
+  // A page that is still open would ask the hub again, and be refused.
+  await page.goto('about:blank');
+  await page.context().clearCookies();
+  await studio.open('/login');
+  await studio.seeHeading('Log in');
+  await studio.audit();
 });

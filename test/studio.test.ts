@@ -146,7 +146,7 @@ test('a new user collects from an API with a secret, joins, and watches it happe
 }, 120_000);
 
 test('an invalid config shows its place and its fix, and nothing is saved', async () => {
-  await studio.open('/pipes/buoys?tab=config');
+  await studio.go('/pipes/buoys?tab=config');
   await studio.see('buoy-api', studio.editor);
   const before = await studio.editor.innerText();
 
@@ -209,7 +209,7 @@ test('a whole day: a database, a pipe from templates, an error, versions, a down
   await studio.press('Save secret');
   await studio.see('Connected');
 
-  await studio.open('/new/pipe');
+  await studio.go('/new/pipe');
   await studio.pick('Source system', 'registry');
   await studio.pick('Table', 'public.moorings');
   await studio.press('Replace source');
@@ -386,7 +386,7 @@ test('a user dismisses the entity that blocks a pipe, and commits what its circu
   await push({ _id: 'gull' }, { _id: 'tern', adrift: 'since dawn' }, { _id: 'skua' });
   await hub.run('moored');
 
-  await studio.open('/pipes?q=moored');
+  await studio.go('/pipes?q=moored');
   await studio.follow('1 failed');
   await studio.see('it has no mooring', studio.table('Failed entities'));
   await studio.see('since dawn', page.getByRole('region', { name: 'tern' }));
@@ -401,18 +401,18 @@ test('a user dismisses the entity that blocks a pipe, and commits what its circu
   await studio.see('only when it is started by hand');
   await studio.press('Start');
   await studio.see('holds 3 versions', page.getByRole('alert').filter({ hasText: 'held back' }));
-  await studio.open('/datasets/moored');
+  await studio.go('/datasets/moored');
   await studio.press('Commit');
   expect(await moored()).toEqual(['gull', 'skua']);
   await studio.press('Commit changes');
   await studio.see('eider');
   expect(await moored()).toEqual(['gull', 'skua', 'auk', 'eider', 'loon']);
-  await studio.open('/pipes/moored');
+  await studio.go('/pipes/moored');
   await studio.see('it can run again');
 });
 
 test('an ended login comes back to the same view, with the unsaved config', async () => {
-  await studio.open('/pipes/tides?tab=config');
+  await studio.go('/pipes/tides?tab=config');
   await studio.write('{"not": "saved yet"}');
   await studio.see('2 problems');
   await page.request.post(`${hub.url}/api/auth/logout`);
@@ -435,7 +435,7 @@ test('a user changes the password, logs out, and gets in only with the new one',
   });
   await studio.press('Change password');
   await studio.see('Your password is changed.');
-  await studio.open('/');
+  await studio.go('/');
   await studio.press(/^Account/);
   await page.getByRole('menuitem', { name: 'Log out' }).click();
   await studio.seeHeading('Log in');

@@ -76,7 +76,7 @@ test('a viewer is offered nothing that changes the hub', async () => {
 });
 
 test("an administrator denies a dataset, and the viewer's open page closes", async () => {
-  await viewer.open('/datasets/salaries');
+  await viewer.go('/datasets/salaries');
   await viewer.see('ada');
   await admin.open('/datasets/salaries?tab=permissions');
   await addEntry('Deny', 'Viewer', 'read_data');
@@ -84,14 +84,14 @@ test("an administrator denies a dataset, and the viewer's open page closes", asy
   const row = admin.table('Who may do what').getByRole('row', { name: /read_data/ });
   await eventually(async () => expect(await row.getByRole('img', { name: 'Allowed' }).count()).toBe(3));
   await admin.audit();
-  await viewer.open('/pipes/salaries');
+  await viewer.go('/pipes/salaries');
   await viewer.see('Its log needs the permission read_data');
 });
 
 test('and opens a publisher to the public', async () => {
   const read = async () => (await callerWith(hub, {}).request('GET', '/api/publishers/feed/entities')).status;
   expect(await read()).toBe(401);
-  await admin.open('/pipes/feed?tab=permissions');
+  await admin.go('/pipes/feed?tab=permissions');
   await admin.see('In its config');
   await admin.press('Open to the public');
   await admin.press('Save');
@@ -100,7 +100,7 @@ test('and opens a publisher to the public', async () => {
 });
 
 test('and makes a role, and gives it a permission on the hub', async () => {
-  await admin.open('/users?tab=roles');
+  await admin.go('/users?tab=roles');
   await admin.press('Add role');
   await admin.fill({ Name: 'Auditor' });
   await admin.press('Save role');

@@ -9,7 +9,7 @@ test('an administrator sets the network rules, reads the audit trail and the lic
   await studio.setUp(hub.setupLink);
   await studio.see('Nothing flows yet');
 
-  await studio.open('/settings?tab=network');
+  await studio.go('/settings?tab=network');
   await studio.fill({ 'Allowed callers': '192.0.2.0/24', 'Deny list': '10.0.0.0/8\n*.internal.example' });
   await studio.press('Save');
   await studio.see('would lock you out');
@@ -27,7 +27,7 @@ test('an administrator sets the network rules, reads the audit trail and the lic
   await page.getByText(/^@apollo\/gateway /).click();
   await studio.see(/Elastic License 2.0/, page.locator('details[open]'));
   await studio.audit();
-  await studio.open('/logs');
+  await studio.go('/logs');
   await studio.see(/Set the network settings.*admin@example.com · from 127.0.0.1/);
   expect(studio.faults).toEqual([]);
 
