@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
-import { expect, test } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import {
-  createDatabase,
+  createHubDatabase,
   dataset,
   embedded,
   eventually,
@@ -42,7 +42,7 @@ async function tap(databaseUrl) {
 
 test('one query joins all six subgraphs, with no SQL query per row', async () => {
   await using api = await serve(() => [{ _id: 'a' }]);
-  await using database = await createDatabase();
+  await using database = await createHubDatabase();
   using tapped = await tap(database.url);
   const pipes = Array.from({ length: 60 }, (_, n) =>
     pipe(`p${n}`, { type: 'json', system: `s${n % 20}`, url: '/' }, manual),
@@ -96,47 +96,53 @@ test('one query joins all six subgraphs, with no SQL query per row', async () =>
   expect(statements).toBeLessThan(50);
 });
 
-test('runs arrive live, joined to their datasets, and a subscriber resumes from its cursor', async () => {
-  await using hub = await startHub({
-    configs: [pipe('a', embedded({ _id: 'x' }), manual), pipe('b', embedded(), manual)],
+describe('a small hub', () => {
+  let hub;
+  beforeAll(async () => {
+    hub = await startHub({
+      configs: [pipe('a', embedded({ _id: 'x' }), manual), pipe('b', embedded(), manual), receiver('docks')],
+    });
   });
-  const subscription =
-    'subscription ($after: ID) { runChanged(after: $after) { id cursor status pipe { id sinkDataset { liveCount } } } }';
-  const live = hub.subscribe(subscription, { after: (await hub.query('{ runCursor }')).runCursor });
-  await hub.run('a');
-  await eventually(() =>
-    expect(live.at(-1).runChanged).toMatchObject({
-      status: 'SUCCEEDED',
-      pipe: { id: 'a', sinkDataset: { liveCount: 1 } },
-    }),
-  );
+  afterAll(() => hub?.[Symbol.asyncDispose]());
 
-  const after = live.at(-1).runChanged.cursor;
-  const missed = [await hub.run('b'), await hub.run('a')];
-  const resumed = hub.subscribe(subscription, { after });
-  await eventually(() =>
-    expect(resumed.map(({ runChanged }) => runChanged.id)).toEqual(missed.map(({ id }) => id)),
-  );
-});
+  test('runs arrive live, joined to their datasets, and a subscriber resumes from its cursor', async () => {
+    const subscription =
+      'subscription ($after: ID) { runChanged(after: $after) { id cursor status pipe { id sinkDataset { liveCount } } } }';
+    const live = hub.subscribe(subscription, { after: (await hub.query('{ runCursor }')).runCursor });
+    await hub.run('a');
+    await eventually(() =>
+      expect(live.at(-1).runChanged).toMatchObject({
+        status: 'SUCCEEDED',
+        pipe: { id: 'a', sinkDataset: { liveCount: 1 } },
+      }),
+    );
 
-test("a dataset's entities are paged newest first, and one entity's history is found by its id", async () => {
-  await using hub = await startHub({ configs: [receiver('docks')] });
-  await hub.request('POST', '/api/receivers/docks/entities', [
-    { _id: 'a' },
-    { _id: 'b' },
-    { _id: 'a', n: 1 },
-    { _id: 'c', _deleted: true },
-  ]);
-  const page = async (args) => {
-    const { versions, next } = (
-      await hub.query(`{ dataset(id: "docks") { entities(${args}) { versions { offset } next } } }`)
-    ).dataset.entities;
-    return [versions.map(({ offset }) => Number(offset)), next];
-  };
+    const after = live.at(-1).runChanged.cursor;
+    const missed = [await hub.run('b'), await hub.run('a')];
+    const resumed = hub.subscribe(subscription, { after });
+    await eventually(() =>
+      expect(resumed.map(({ runChanged }) => runChanged.id)).toEqual(missed.map(({ id }) => id)),
+    );
+  });
 
-  expect(await page('first: 1')).toEqual([[2], '2']);
-  expect(await page('first: 1, before: 2')).toEqual([[1], null]);
-  expect(await page('history: true, deleted: true')).toEqual([[3, 2, 1, 0], null]);
-  expect(await page('entityId: "a", history: true')).toEqual([[2, 0], null]);
-  expect(await page('entityId: "a"')).toEqual([[2], null]);
+  test("a dataset's entities are paged newest first, and one entity's history is found by its id", async () => {
+    await hub.request('POST', '/api/receivers/docks/entities', [
+      { _id: 'a' },
+      { _id: 'b' },
+      { _id: 'a', n: 1 },
+      { _id: 'c', _deleted: true },
+    ]);
+    const page = async (args) => {
+      const { versions, next } = (
+        await hub.query(`{ dataset(id: "docks") { entities(${args}) { versions { offset } next } } }`)
+      ).dataset.entities;
+      return [versions.map(({ offset }) => Number(offset)), next];
+    };
+
+    expect(await page('first: 1')).toEqual([[2], '2']);
+    expect(await page('first: 1, before: 2')).toEqual([[1], null]);
+    expect(await page('history: true, deleted: true')).toEqual([[3, 2, 1, 0], null]);
+    expect(await page('entityId: "a", history: true')).toEqual([[2, 0], null]);
+    expect(await page('entityId: "a"')).toEqual([[2], null]);
+  });
 });

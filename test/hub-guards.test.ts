@@ -1,5 +1,6 @@
-import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { dataset, dtl, eventually, hops, manual, pipe, receiver, serve, startHub } from '@tahini/testing';
+import { mergeServedSuite } from './engine/merge-served-suite';
 
 let hub;
 beforeAll(async () => (hub = await startHub()));
@@ -75,6 +76,62 @@ test('a failed entity is listed with its error, and dismissing it lets the rest 
   ).toEqual({ count: 1 });
   await eventually(async () => expect(await hub.live('checked')).toMatchObject([{ _id: 'crate' }]));
 });
+
+test('dismissing an entity works on a pump that is off or disabled, and does not start it', async () => {
+  const refusing = (id, more = manual) =>
+    pipe(id, { type: 'embedded', entities: [{ _id: 'a' }] }, { ...more, transform: dtl(['fail!', 'No.']) });
+  await create(refusing('off'), refusing('disabled'));
+  await Promise.all([hub.run('off'), hub.run('disabled')]);
+  await hub.query('mutation ($text: String!) { updatePipe(id: "off", text: $text) { id } }', {
+    text: JSON.stringify(refusing('off', { pump: { mode: 'off' } })),
+  });
+  await hub.query('mutation { disablePump(pipeId: "disabled") { id } }');
+
+  for (const id of ['off', 'disabled']) {
+    const dismiss = 'mutation ($id: ID!) { dismissFailedEntities(pipeId: $id) }';
+    expect(await hub.query(dismiss, { id })).toEqual({ dismissFailedEntities: 1 });
+    const { pipe } = await hub.query('query ($id: ID!) { pipe(id: $id) { runs { status } } }', { id });
+    expect(pipe.runs).toEqual([{ status: 'FAILED' }]);
+  }
+});
+
+test('a receiver validates, traces and waits for a full push as its options say', async () => {
+  const source = {
+    type: 'http_endpoint',
+    validation_expression:
+      "{{ '' if request_headers['X-Hook-Key'] == secret('hook') and request_params.from == 'tide' else 'Wrong key.' ~ request_headers.authorization }}",
+    auto_populate_dataset: false,
+    trace: true,
+  };
+  await create(pipe('hook', source));
+  await hub.request('PUT', '/api/secrets', { hook: 'high-water-mark' });
+  const post = (id, headers, query = '') =>
+    fetch(`${hub.url}/api/receivers/hook/entities?from=tide${query}`, {
+      method: 'POST',
+      headers: { authorization: `Bearer ${hub.token}`, 'content-type': 'application/json', ...headers },
+      body: JSON.stringify([{ _id: id }]),
+    });
+  const stored = () => hub.request('GET', '/api/datasets/hook/entities');
+  const key = { 'x-hook-key': 'high-water-mark' };
+
+  for (const headers of [{}, { 'x-hook-key': 'low' }]) {
+    const refused = await post('forged', headers);
+    expect([refused.status, await refused.text()]).toEqual([403, expect.stringContaining('"Wrong key."')]);
+  }
+  expect((await post('a', key)).status).toBe(200);
+  expect((await stored()).body).toMatchObject([{ _id: 'a' }]);
+  expect((await stored()).headers.get('x-dataset-populated')).toBe('false');
+  await post('a', key, '&is_full=true&is_first=true&is_last=true');
+  expect((await stored()).headers.get('x-dataset-populated')).toBe('true');
+
+  await eventually(async () => {
+    const text = JSON.stringify(await hub.query('{ pipe(id: "hook") { logEntries { message } } }'));
+    expect(text).toContain('x-hook-key: ***');
+    expect(text).not.toContain(hub.token);
+  });
+});
+
+describe('a merge', () => mergeServedSuite(() => hub));
 
 test('a tripped breaker shows what it holds, and the pipe goes on by itself once it is committed', async () => {
   await create(

@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import {
   configFiles,
+  createFolder,
   embedded,
   eventually,
   jsonLines,
@@ -13,14 +14,16 @@ import {
   tahini,
 } from '@tahini/testing';
 
-test.each(['SIGINT', 'SIGKILL'])(
-  'after %s no server is left, and the interrupted run ends after the next start',
-  async (signal) => {
-    await using api = await serve(({ response }) => void response.write('{"_id":"a"}\n{"_id":"b"}\n'));
-    const configs = [pipe('docks', { type: 'json', url: api.url }, { ...manual, batch_size: 1 })];
-    await using hub = await startHub({ configs, privateServers: true });
-    await hub.query('mutation { startPump(pipeId: "docks") { id } }');
-    await eventually(async () => expect(await hub.live('docks')).toHaveLength(2));
+test('after SIGINT or SIGKILL no server is left, and the interrupted run ends after the next start', async () => {
+  await using api = await serve(undefined);
+  const signals = ['SIGINT', 'SIGKILL'];
+  const configs = signals.map((id) => pipe(id, { type: 'json', url: api.url }, { ...manual, batch_size: 1 }));
+  await using hub = await startHub({ configs, privateServers: true });
+
+  for (const signal of signals) {
+    api.answer = ({ response }) => void response.write('{"_id":"a"}\n{"_id":"b"}\n');
+    await hub.query(`mutation { startPump(pipeId: "${signal}") { id } }`);
+    await eventually(async () => expect(await hub.live(signal)).toHaveLength(2));
     const servers = serverPids(hub.dataDir);
     expect(running(servers)).toHaveLength(2);
 
@@ -30,23 +33,24 @@ test.each(['SIGINT', 'SIGKILL'])(
 
     api.answer = () => [{ _id: 'a' }, { _id: 'b' }, { _id: 'c' }];
     await hub.start();
-    await eventually(async () => expect(await hub.live('docks')).toHaveLength(3));
-    const { stdout } = await hub.command('export', 'docks', '--history');
+    await eventually(async () => expect(await hub.live(signal)).toHaveLength(3));
+    const { stdout } = await hub.command('export', signal, '--history');
     expect(jsonLines(stdout).map(({ _id }) => _id)).toEqual(['a', 'b', 'c']);
-  },
-);
+  }
+}, 120_000);
 
 test('a taken port gets a clear message', async () => {
-  await using hub = await startHub({ privateServers: true });
-  const { port } = new URL(hub.url);
-  const second = await tahini(['start', '--port', port, '--data-dir', `${hub.dataDir}-second`]);
+  await using other = await serve(() => []);
+  await using folder = await createFolder();
+  const { port } = new URL(other.url);
+  const second = await tahini(['start', '--port', port, '--data-dir', folder.path]);
 
   expect(second).toMatchObject({
     status: 1,
     stdout: '',
     stderr: expect.stringContaining(`Port ${port} on 127.0.0.1 is already in use.`),
   });
-  expect(running(serverPids(`${hub.dataDir}-second`))).toEqual([]);
+  expect(running(serverPids(folder.path))).toEqual([]);
 });
 
 test('edits made in the hub survive a restart, until the file itself changes', async () => {

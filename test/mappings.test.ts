@@ -1,7 +1,15 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import { createFolder, eventually, INSTALL_MS, startHub, startPostgres, tahini } from '@tahini/testing';
+import {
+  createFolder,
+  eventually,
+  INSTALL_MS,
+  postgresUrl,
+  startHub,
+  startPostgres,
+  tahini,
+} from '@tahini/testing';
 
 let db, hub;
 
@@ -188,7 +196,7 @@ test('check and test read the mappings of a project, with namespaces on', async 
   await using good = await createFolder(
     files([{ to: 'code', parts: [{ constant: '$ENV(site)$ENV(dash)' }, { field: 'no' }] }]),
   );
-  expect(await tahini(['test', good.path])).toMatchObject({
+  expect(await tahini(['test', good.path, '--postgres', postgresUrl()])).toMatchObject({
     status: 0,
     stdout: expect.stringContaining('1 passed'),
   });

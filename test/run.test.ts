@@ -6,6 +6,7 @@ import { parse } from 'csv-parse/sync';
 import {
   configFiles,
   createFolder,
+  createHubDatabase,
   dataset,
   dtl,
   embedded,
@@ -17,11 +18,19 @@ import {
   tahini,
 } from '@tahini/testing';
 
-async function project(configs, files = {}) {
+/** A private Postgres is started and stopped by each command, so most projects use the one that runs already. */
+async function project(configs, files = {}, { privateServers = false } = {}) {
   const folder = await createFolder({ ...configFiles(...configs), ...files });
-  const command = (...args) => tahini(args, { cwd: folder.path });
+  const database = privateServers ? undefined : await createHubDatabase();
+  const options = { cwd: folder.path, env: database && { DATABASE_URL: database.url } };
+  const command = (...args) => tahini(args, options);
   return {
     ...folder,
+    options,
+    async [Symbol.asyncDispose]() {
+      await database?.[Symbol.asyncDispose]();
+      await folder[Symbol.asyncDispose]();
+    },
     command,
     exported: async (...args) => jsonLines((await command('export', ...args)).stdout),
   };
@@ -116,7 +125,7 @@ test('a pipe that fails, or is not supported, gives status 1 and lets the others
     status: 2,
     stderr: expect.stringContaining('--at "yesterday" is not a time'),
   });
-  expect(await here.command('export', 'fine', '--data-dir', 'pipes')).toMatchObject({
+  expect(await tahini(['export', 'fine', '--data-dir', 'pipes'], { cwd: here.path })).toMatchObject({
     status: 1,
     stderr: expect.stringContaining('There is no hub in this folder'),
   });
@@ -128,10 +137,14 @@ test('a cycle runs until nothing changes', async () => {
     1,
     ['if-null', ['first', hops('depths d', ['eq', '_S.parent', 'd._id'], { return: 'd.depth' })], 0],
   ];
-  await using here = await project([
-    pipe('nodes', embedded({ _id: 'c', parent: 'b' }, { _id: 'b', parent: 'a' }, { _id: 'a' })),
-    pipe('depths', dataset('nodes'), { transform: dtl(['add', 'depth', depth]) }),
-  ]);
+  await using here = await project(
+    [
+      pipe('nodes', embedded({ _id: 'c', parent: 'b' }, { _id: 'b', parent: 'a' }, { _id: 'a' })),
+      pipe('depths', dataset('nodes'), { transform: dtl(['add', 'depth', depth]) }),
+    ],
+    {},
+    { privateServers: true },
+  );
 
   expect(await here.command('run', '.')).toMatchObject({ status: 0 });
   expect(Object.fromEntries((await here.exported('depths')).map(({ _id, depth }) => [_id, depth]))).toEqual({
@@ -170,7 +183,7 @@ test('a secret is stored by command, and a run sends it', async () => {
   expect((await here.command('run', '.')).stdout).toContain('"tahini secret"');
 
   expect(
-    await tahini(['secret', 'key', '--system', 'api'], { cwd: here.path, input: 'hush\n' }),
+    await tahini(['secret', 'key', '--system', 'api'], { ...here.options, input: 'hush\n' }),
   ).toMatchObject({ status: 0 });
   await here.command('run', '.');
   expect(await here.exported('docks')).toMatchObject([{ _id: 'hush' }]);
