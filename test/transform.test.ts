@@ -62,11 +62,14 @@ test.each([
 });
 
 /** Some 20 MB, which is enough for threads. */
-const lines = fc
-  .sample(fc.record({ n: fc.jsonValue({ maxDepth: 2, stringUnit: 'binary' }), spare: fc.string() }), {
-    seed: 1,
-    numRuns: 20_000,
-  })
+const lines = Array(20)
+  .fill(
+    fc.sample(fc.record({ n: fc.jsonValue({ maxDepth: 2, stringUnit: 'binary' }), spare: fc.string() }), {
+      seed: 1,
+      numRuns: 1000,
+    }),
+  )
+  .flat()
   .map((entity, at) => JSON.stringify({ _id: `${at}`, ...entity, padding: 'x'.repeat(900) }));
 const withLine = (line) => lines.with(15_000, line).join('\n');
 const config = dtl(

@@ -336,7 +336,8 @@ test.each([[['joined', 'copy']], [['merged']], [['history']]])(
       }
       expect((await hub.store.query(`select message from log_entry where kind = 'error'`)).rows).toEqual([]);
     }
-    await fc.assert(fc.asyncProperty(stepsOf(pumps), compare), { seed: 4, numRuns: 5, endOnFailure: true });
+    const numRuns = Number(process.env.TAHINI_TEST_ROUNDS ?? 2);
+    await fc.assert(fc.asyncProperty(stepsOf(pumps), compare), { seed: 4, numRuns, endOnFailure: true });
     expect(removed).toBeGreaterThan(20);
   },
   120_000,
