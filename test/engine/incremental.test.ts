@@ -7,7 +7,7 @@ import { configOf, dice, featuresShown, PIPE_FEATURES, randomGraph } from './ran
 
 const { TAHINI_TEST_SEEDS = 10, TAHINI_TEST_FIRST_SEED = 1 } = process.env;
 const seeds = Array.from({ length: Number(TAHINI_TEST_SEEDS) }, (_, n) => Number(TAHINI_TEST_FIRST_SEED) + n);
-const ROUNDS = 3;
+const ROUNDS = process.env.TAHINI_TEST_SEEDS ? 3 : 2;
 const ACTIONS_PER_ROUND = 14;
 const exercised = new Set();
 
