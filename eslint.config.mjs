@@ -14,6 +14,7 @@ const mayImport = {
   data: ['base', 'language'],
   engine: libraries,
   service: libraries,
+  plugin: ['engine'],
   studio: ['base', 'language'],
   cli: [...libraries, 'service'],
   test: [...libraries, 'service'],
@@ -49,7 +50,7 @@ export default defineConfig(
   },
   {
     files: ['**/*.test.ts', 'test/**/*.ts', '{apps,libs}/*/test/*.ts'],
-    rules: boundaries(['@tahini/testing', '../../libs/connectors/test/*']),
+    rules: boundaries(['@tahini/testing', '../../libs/connectors/test/*', '../../plugins/*']),
   },
   {
     files: ['{apps,libs,services}/*/src/**/*.{ts,tsx}'],

@@ -170,11 +170,25 @@ test('subgraphs that are down take away only their own fields, routes and subscr
     extensions: { code: 'service-unavailable', service: name },
   });
 
-  const query = '{ pipe(id: "copy") { id schedule { description } sinkDataset { liveCount } } }';
-  expect((await hub.request('POST', '/graphql', { query })).body).toMatchObject({
-    data: { pipe: { id: 'copy', schedule: { description: expect.any(String) }, sinkDataset: null } },
-    errors: [unavailable('datasets')],
+  const query = `query ($id: ID!) {
+    datasets { id }
+    pipe(id: $id) { id schedule { description } sinkDataset { id liveCount } logEntries { message } }
+  }`;
+  const variables = { id: 'copy' };
+  const { data, errors } = (await hub.request('POST', '/graphql', { query, variables })).body;
+  expect(data).toEqual({
+    datasets: null,
+    pipe: {
+      id: 'copy',
+      schedule: { description: expect.any(String) },
+      sinkDataset: { id: 'copy', liveCount: null },
+      logEntries: null,
+    },
   });
+  expect(errors.map(({ extensions }) => extensions.service).sort()).toEqual(['datasets', 'datasets', 'logs']);
+  expect(errors.find(({ extensions }) => extensions.service === 'datasets')).toMatchObject(
+    unavailable('datasets'),
+  );
   expect(await hub.request('GET', '/api/datasets')).toMatchObject({
     status: 503,
     body: { code: 'service-unavailable' },
@@ -184,7 +198,7 @@ test('subgraphs that are down take away only their own fields, routes and subscr
   expect(await service('logs').ended).toBe(0);
 
   await Promise.all(down.map((each) => each.start()));
-  expect((await hub.query(query)).pipe.sinkDataset).toEqual({ liveCount: 2000 });
+  expect((await hub.query(query, variables)).pipe.sinkDataset).toEqual({ id: 'copy', liveCount: 2000 });
 });
 
 test('on SIGTERM a run stops at its checkpoint, and the other worker goes on from there', async () => {

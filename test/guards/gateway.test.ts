@@ -126,13 +126,14 @@ test('every mutation, every route that is not a read, and every login is recorde
     });
   const { paths } = (await hub.request('GET', '/api/openapi.json')).body;
   const routes = Object.entries(paths)
-    .filter(([path]) => !/^\/(auth|receivers)\//.test(path))
+    // A task's callback has no account, and a conversion stores nothing.
+    .filter(([path]) => !/^\/(auth|receivers|callbacks|convert)\b/.test(path))
     .flatMap(([path, methods]) =>
       ['post', 'put', 'patch', 'delete']
         .filter((method) => methods[method])
         .map((method) => [
           `${method} ${path}`,
-          `/api${path.replace('{kind}', 'pipes').replace(/\{\w+\}/g, 'nothing')}`,
+          `${methods[method].servers ? '' : '/api'}${path.replace('{kind}', 'pipes').replace(/\{\w+\}/g, 'nothing')}`,
           {},
           method.toUpperCase(),
         ]),

@@ -13,9 +13,9 @@ import {
   schedule,
   startHub,
   tahini,
+  startMailpit,
 } from '@tahini/testing';
 import { callerWith, member, tokenHolder } from '../access/callers';
-import { startMailpit } from '../support/mailpit';
 import { jobsPlugin, serveJobs } from './job-server';
 import { orders } from './orders';
 import { runsetsOf } from './runsets-of';

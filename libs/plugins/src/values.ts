@@ -34,7 +34,7 @@ function ofObject(given: object, depth: number): Value {
     const json: unknown = toJSON.call(given);
     // With `text`, it is a scalar from another copy of the SDK.
     if (typeof text !== 'string' || typeof json === 'object') return valueOf(json, depth + 1);
-    return typeof json === 'number' ? float(json) : decodeString(String(json));
+    return typeof json === 'number' ? float(json) : decodeString(json as string);
   }
   const tag = Object.prototype.toString.call(given).slice(8, -1);
   if (tag !== 'Object') refuse(`a value of the class ${tag}`);

@@ -83,7 +83,7 @@ export class Watch {
   /** For a call that gives its result at once. */
   now<Result>(what: string, work: () => Result): Result {
     try {
-      return current.run(this, unlessEndless, work) as Result;
+      return current.run(this, () => unlessEndless(work));
     } catch (error) {
       if ((error as NodeJS.ErrnoException | undefined)?.code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT')
         throw this.explain(what, error);

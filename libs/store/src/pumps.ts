@@ -32,6 +32,7 @@ export async function dropPumps(tx: Transaction, pipeIds: readonly string[]): Pr
   const { rows } = await tx.query<{ key: number }>('delete from pump where pipe_id = any($1) returning key', [
     pipeIds,
   ]);
+  await tx.query('delete from run_total where pipe_id = any($1)', [pipeIds]);
   for (const { key } of rows) await dropTracking(tx, key);
 }
 

@@ -24,6 +24,7 @@ import {
 import { LIMITS, limitSize } from './limits';
 import { LocalSubgraph } from './local-subgraph';
 import { RemoteSubgraphs } from './remote/remote-subgraphs';
+import { partialAnswers } from './partial-answers';
 import type { ResultStream, SubgraphSource } from './result-stream';
 import { Subscriptions } from './subscriptions';
 
@@ -80,6 +81,7 @@ export class Graph implements OnApplicationBootstrap, OnApplicationShutdown {
       validationRules: [limitSize],
       plugins: [
         refuseSubscriptions,
+        partialAnswers(this.supergraphSdl, this.subgraphs),
         ApolloServerPluginCacheControlDisabled(),
         ApolloServerPluginLandingPageDisabled(),
         ApolloServerPluginSchemaReportingDisabled(),

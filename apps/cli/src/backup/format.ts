@@ -55,7 +55,7 @@ export class BackupReader {
 
   constructor(
     private readonly file: string,
-    unzipped: AsyncIterable<Buffer>,
+    unzipped: AsyncIterable<Buffer, undefined>,
   ) {
     this.chunks = unzipped[Symbol.asyncIterator]();
   }

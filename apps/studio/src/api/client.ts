@@ -40,6 +40,11 @@ export function createClient({ onConnection, onDoubt, onRolesChanged }: ClientEv
     preferGetMethod: false,
     exchanges: [
       mapExchange({
+        // Such an answer has nulls where its type has none.
+        onResult: (result) =>
+          result.error?.graphQLErrors.some(({ extensions }) => extensions.code === 'service-unavailable')
+            ? { ...result, data: undefined }
+            : result,
         onError: (error) => {
           if ((error.response as Response | undefined)?.status === 401) onDoubt();
         },

@@ -122,7 +122,7 @@ export class TaskVisit {
   }
 
   private get handle(): unknown {
-    return JSON.parse(this.task.handle!);
+    return JSON.parse(this.task.handle!) as unknown;
   }
 
   private pastLimit(): Problem {

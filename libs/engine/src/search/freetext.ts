@@ -19,7 +19,7 @@ export class DatasetSearch {
   ) {}
 
   /** Elasticsearch only names offsets. What is shown comes from the dataset, which the caller may read. */
-  async *matches(filter: VersionFilter): AsyncGenerator<Version> {
+  async *matches(filter: VersionFilter): AsyncGenerator<Version, void> {
     // The limits of a search hold for both kinds.
     parseSearch(this.text);
     const config = (await this.hub.catalog()).systems.get(FREETEXT_SYSTEM);
@@ -43,7 +43,7 @@ export class DatasetSearch {
     }
   }
 
-  private async *combined(index: FreetextIndex, filter: VersionFilter): AsyncGenerator<Version> {
+  private async *combined(index: FreetextIndex, filter: VersionFilter): AsyncGenerator<Version, void> {
     const last = await index.last();
     if (last === undefined) return yield* this.builtIn(filter);
     this.isByElasticsearch = true;
@@ -54,7 +54,7 @@ export class DatasetSearch {
     for (const part of filter.newestFirst ? parts.reverse() : parts) yield* part;
   }
 
-  private async *indexed(index: FreetextIndex, filter: VersionFilter): AsyncGenerator<Version> {
+  private async *indexed(index: FreetextIndex, filter: VersionFilter): AsyncGenerator<Version, void> {
     const range = { ...filter };
     for (let hits; (hits = await index.find(this.text, range)).length > 0;) {
       const ids = new Map(hits.map(({ offset, entityId }) => [offset, entityId]));
@@ -69,7 +69,7 @@ export class DatasetSearch {
     }
   }
 
-  private async *builtIn(filter: VersionFilter): AsyncGenerator<Version> {
+  private async *builtIn(filter: VersionFilter): AsyncGenerator<Version, void> {
     for await (const { version } of search(this.hub.store, [this.dataset], this.text, filter)) yield version;
   }
 }

@@ -1,6 +1,6 @@
 import type { MigrationInterface, QueryRunner } from 'typeorm';
 
-// Runs are pruned, and a counter must not go back. A row outlives its pipe: with a foreign key, a change to a run
+// Runs are pruned, and a counter must not go back. There is no foreign key, with which a change to a run
 // would take the pump's lock after the runs' own.
 const TOTALS = `
   create table run_total (
