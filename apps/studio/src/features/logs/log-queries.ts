@@ -18,38 +18,19 @@ const LogLineFields = graphql(`
 `);
 export type LogEntry = ResultOf<typeof LogLineFields>;
 
+const filterVariables = `
+  $pipeId: ID, $runId: ID, $kinds: [LogKind!], $changes: [LogChange!], $path: String,
+  $since: DateTime, $until: DateTime, $text: String, $exclude: String, $include: String
+`;
+const filterArguments = `
+  pipeId: $pipeId, runId: $runId, kinds: $kinds, changes: $changes, path: $path,
+  since: $since, until: $until, text: $text, exclude: $exclude, include: $include
+`;
+
 export const LogQuery = graphql(
   `
-    query Log(
-      $pipeId: ID
-      $runId: ID
-      $kinds: [LogKind!]
-      $changes: [LogChange!]
-      $path: String
-      $since: DateTime
-      $until: DateTime
-      $text: String
-      $exclude: String
-      $include: String
-      $last: Int!
-      $before: ID
-      $after: ID
-    ) {
-      log(
-        pipeId: $pipeId
-        runId: $runId
-        kinds: $kinds
-        changes: $changes
-        path: $path
-        since: $since
-        until: $until
-        text: $text
-        exclude: $exclude
-        include: $include
-        last: $last
-        before: $before
-        after: $after
-      ) {
+    query Log(${filterVariables}, $last: Int!, $before: ID, $after: ID) {
+      log(${filterArguments}, last: $last, before: $before, after: $after) {
         cursor
         rest
         entries {
@@ -64,32 +45,8 @@ export type LogPage = ResultOf<typeof LogQuery>['log'];
 
 export const Logged = graphql(
   `
-    subscription Logged(
-      $pipeId: ID
-      $runId: ID
-      $kinds: [LogKind!]
-      $changes: [LogChange!]
-      $path: String
-      $since: DateTime
-      $until: DateTime
-      $text: String
-      $exclude: String
-      $include: String
-      $after: ID!
-    ) {
-      logged(
-        pipeId: $pipeId
-        runId: $runId
-        kinds: $kinds
-        changes: $changes
-        path: $path
-        since: $since
-        until: $until
-        text: $text
-        exclude: $exclude
-        include: $include
-        after: $after
-      ) {
+    subscription Logged(${filterVariables}, $after: ID!) {
+      logged(${filterArguments}, after: $after) {
         ...LogLine
       }
     }
