@@ -27,7 +27,7 @@ export interface Command {
 
 const NamesQuery = graphql(
   `
-    query Names {
+    query Names($seesRunsets: Boolean!) {
       pipes {
         ...Pump
       }
@@ -38,6 +38,9 @@ const NamesQuery = graphql(
         id
       }
       systems {
+        id
+      }
+      runsets @include(if: $seesRunsets) {
         id
       }
     }
@@ -99,8 +102,8 @@ export function useCommands(search: string): { commands: Command[]; isComplete: 
     run: goTo(routes.setting(tab)),
   }));
   const operate = useOperate({ tellsSuccess: true });
-  const { data, error } = useLiveQuery(NamesQuery, {});
-  const { pipes = [], datasets = [], systems = [], mappings = [] } = data ?? {};
+  const { data, error } = useLiveQuery(NamesQuery, { seesRunsets: mayOnHub('read_config') });
+  const { pipes = [], datasets = [], systems = [], mappings = [], runsets = [] } = data ?? {};
   const text = search.trim();
   // A pipe's commands show only after their whole verb, so that a search for a name never runs one.
   const verbs = operations.filter((operation) => operation === text.split(' ')[0]!.toUpperCase());
@@ -141,6 +144,7 @@ export function useCommands(search: string): { commands: Command[]; isComplete: 
       ...pipes.map(({ id, status }) => ({ ...named('pipe', id), status })),
       ...datasets.map(({ id }) => named('dataset', id)),
       ...mappings.map(({ id }) => named('mapping', id)),
+      ...runsets.map(({ id }) => named('runset', id)),
       ...systems.map(({ id }) => named('system', id)),
       ...pipes.flatMap((pipe) => commandsOf(pipe, verbs)),
     ],
