@@ -157,3 +157,12 @@ export function TwoLines({ children, below }: { children: ReactNode; below: Reac
     </div>
   );
 }
+
+/** Text that may take a row's second line. */
+export function Wrapped({ children }: { children: string }): ReactNode {
+  return (
+    <span className={classes.wrapped} title={children}>
+      {children}
+    </span>
+  );
+}

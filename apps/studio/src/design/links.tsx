@@ -26,12 +26,14 @@ interface TextLinkProps {
   href: string;
   /** A click anywhere in the table row follows the link. */
   coversRow?: boolean;
+  /** Outside a table or a list, only its colour tells that it is a link. */
+  standsAlone?: boolean;
   children: ReactNode;
 }
 
-export function TextLink({ href, coversRow, children }: TextLinkProps): ReactNode {
+export function TextLink({ href, coversRow, standsAlone, children }: TextLinkProps): ReactNode {
   return (
-    <Link href={href} className={classes.link} data-covers-row={coversRow}>
+    <Link href={href} className={classes.link} data-covers-row={coversRow} data-stands-alone={standsAlone}>
       {children}
     </Link>
   );
@@ -57,14 +59,16 @@ interface IdLinksProps {
 }
 
 export function IdLinks({ kind, of, limit = 6, rest }: IdLinksProps): ReactNode {
-  const more = <Quiet>and {of.length - limit} more</Quiet>;
+  const left = of.length - limit;
+  // Where there is room for one id, there is none for words.
+  const more = <Quiet>{limit === 1 ? `+${left}` : `and ${left} more`}</Quiet>;
   if (of.length === 0) return <Quiet>None</Quiet>;
   return (
     <span className={classes.list}>
       {of.slice(0, limit).map(({ id }) => (
         <IdLink key={id} kind={kind} id={id} />
       ))}
-      {of.length > limit && (rest ? <TextLink href={rest}>{more}</TextLink> : more)}
+      {left > 0 && (rest ? <TextLink href={rest}>{more}</TextLink> : more)}
     </span>
   );
 }

@@ -119,7 +119,9 @@ export function ProfilePage(): ReactNode {
               {[...(profile.hasPassword ? ['Password'] : []), ...profile.providers].join(', ')}
             </Fact>
             <Fact label="For scripts">
-              <TextLink href={routes.tokens}>Tokens</TextLink>
+              <TextLink standsAlone href={routes.tokens}>
+                Tokens
+              </TextLink>
             </Fact>
           </Facts>
           <Panel title="Logins">

@@ -26,6 +26,12 @@ const look = EditorView.theme({
   '.cm-collapsedLines': { color: 'var(--muted) !important', background: 'var(--sunken) !important' },
 });
 
+// Nothing was removed from what is all new, and no part of it is newer than the rest.
+const allNew = EditorView.theme({
+  '.cm-deletedChunk': { display: 'none' },
+  '.cm-line .cm-changedText': { background: 'none !important' },
+});
+
 /** `after`, with the lines of `before` that it lacks. */
 export function Diff({ label, before, after }: { label: string; before: string; after: string }): ReactNode {
   const extension = useMemo(
@@ -37,6 +43,7 @@ export function Diff({ label, before, after }: { label: string; before: string; 
         collapseUnchanged: { margin: 4, minSize: 12 },
       }),
       look,
+      before === '' ? allNew : [],
     ],
     [before],
   );

@@ -169,7 +169,9 @@ export function AlertsTab(): ReactNode {
                 rowHeight={51}
               />
             ) : (
-              <Empty icon={IconMail} title="Nothing has been sent" />
+              <Empty icon={IconMail} title="Nothing has been sent">
+                Each email and webhook call that an alert makes is listed here, with whether it got through.
+              </Empty>
             )}
           </Panel>
         </Columns>

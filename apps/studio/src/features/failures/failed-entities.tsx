@@ -109,7 +109,7 @@ function FailurePanel({ pipeId, failure }: { pipeId: string; failure: Failure })
     >
       <Box p="sm">
         <Notice tone="caution" title={states[failure.state].meaning}>
-          {failure.error}
+          <div>{failure.error}</div>
         </Notice>
       </Box>
       <Code label="Source entity" text={pretty} />

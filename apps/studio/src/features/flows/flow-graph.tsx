@@ -12,7 +12,7 @@ import {
   type Viewport,
 } from '@xyflow/react';
 import Link from 'next/link';
-import { type FocusEvent, type ReactNode, useState } from 'react';
+import { type FocusEvent, type ReactNode, useEffect, useEffectEvent, useState } from 'react';
 import { graphql, type ResultOf } from '../../api/graphql';
 import { IconButton } from '../../design/buttons';
 import { formatRoughly } from '../../design/figures';
@@ -65,7 +65,7 @@ function CardRow({
 
 /** A dataset that has its pipe's name is not named again. */
 function SinkRow({ pipe: { id, sinkDatasetId, sinkDataset, sinkType, backlog } }: { pipe: Pipe }): ReactNode {
-  const count = sinkDataset ? formatRoughly(sinkDataset.liveCount) : 'No';
+  const count = sinkDataset?.liveCount ? formatRoughly(sinkDataset.liveCount) : 'No';
   return (
     <div className={classes.sink}>
       {sinkDatasetId ? (
@@ -168,6 +168,14 @@ function openingView(placed: Placed[], room: { width: number; height: number }, 
   return { x: offset('x', 'width'), y: offset('y', 'height'), zoom };
 }
 
+/** Goes back to the opening view when the room gets another width. */
+function Refit({ width, view }: { width: number; view: Viewport }): ReactNode {
+  const flow = useReactFlow();
+  const refit = useEffectEvent(() => void flow.setViewport(view));
+  useEffect(() => refit(), [width]);
+  return null;
+}
+
 function PlacedFlow({ flow, pipes, currentId }: FlowGraphProps & { flow: Flow }): ReactNode {
   const [placed] = useState(() => place(flow));
   const { ref, ...room } = useElementSize();
@@ -190,6 +198,7 @@ function PlacedFlow({ flow, pipes, currentId }: FlowGraphProps & { flow: Flow })
       stroke: byKey.get(to)?.status === 'RUNNING' ? 'var(--busy)' : undefined,
     },
   }));
+  const view = openingView(placed, room, current);
 
   return (
     <div className={classes.graph} ref={ref}>
@@ -198,7 +207,7 @@ function PlacedFlow({ flow, pipes, currentId }: FlowGraphProps & { flow: Flow })
           nodes={nodes}
           edges={edges}
           nodeTypes={nodeTypes}
-          defaultViewport={openingView(placed, room, current)}
+          defaultViewport={view}
           onlyRenderVisibleElements={isLarge(flow)}
           panOnScroll
           minZoom={0.15}
@@ -214,6 +223,7 @@ function PlacedFlow({ flow, pipes, currentId }: FlowGraphProps & { flow: Flow })
             Each card is a pipe above its dataset. A dashed line is a join or a transform's call.
           </p>
           <Zoom />
+          <Refit width={room.width} view={view} />
         </ReactFlow>
       )}
     </div>

@@ -96,7 +96,7 @@ export function FlowsPage(): ReactNode {
   return (
     <Page
       title="Flows"
-      description="Each is the pipes between one endpoint and the global datasets, or all the way where there is none."
+      description="The pipes between an endpoint and the global datasets. With no global dataset on the way, the whole path."
     >
       <Panel
         fills

@@ -1,4 +1,4 @@
-import { TextInput, type TextInputProps } from '@mantine/core';
+import { Divider, TextInput, type TextInputProps } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import { ChoiceFilter, SearchField } from '../../design/filters';
 import choiceClasses from '../../design/filters.module.css';
@@ -8,7 +8,7 @@ import type { LogFilter } from './log-queries';
 import classes from './log-view.module.css';
 
 const changeChoices = [
-  { value: '', label: 'Any' },
+  { value: '', label: 'Any change' },
   { value: 'upsert', label: 'Upsert' },
   { value: 'delete', label: 'Delete' },
 ];
@@ -63,6 +63,7 @@ export function KindFilters({ filter, seesAudit }: { filter: LogFilter; seesAudi
             </button>
           ))}
       </div>
+      <Divider orientation="vertical" my={6} />
       <ChoiceFilter label="Change" param="change" choices={changeChoices} />
     </>
   );
@@ -79,7 +80,7 @@ export function FieldFilters({ filter }: { filter: LogFilter }): ReactNode {
         error={filter.include && !filter.exclude && 'Nothing is excluded yet.'}
       />
       <Field param="path" label="Path" placeholder="pipes/orders" />
-      <Field param="run" label="Run" inputMode="numeric" />
+      <Field param="run" label="Run" placeholder="Number" inputMode="numeric" />
       <Field param="since" label="From" type="datetime-local" />
       <Field param="until" label="Until" type="datetime-local" />
     </div>

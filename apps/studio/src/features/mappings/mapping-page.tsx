@@ -44,7 +44,9 @@ function MappingView({ saved }: { saved: SavedMapping }): ReactNode {
   const actions = (
     <>
       <Button component={Link} href={routes.mappingsBetween(from, to, id)} variant="default">
-        All from {systemLabel(from)} to {systemLabel(to)}
+        {from === to
+          ? `All mappings within ${systemLabel(from)}`
+          : `All mappings from ${systemLabel(from)} to ${systemLabel(to)}`}
       </Button>
       <May onHub to="write_config">
         <DeleteButton

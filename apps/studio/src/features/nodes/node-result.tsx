@@ -165,7 +165,9 @@ export function NodeResult({ of }: { of: Result }): ReactNode {
         <Rows of={of} />
       ) : kind === 'IMAGE' ? (
         // As an image, an SVG runs no script.
-        <img className={classes.picture} src={fileOf(of)} alt={name} loading="lazy" />
+        <div className={classes.picture}>
+          <img src={fileOf(of)} alt={name} loading="lazy" />
+        </div>
       ) : (
         <Document of={of} />
       )}

@@ -114,14 +114,14 @@ export function RolesPanel(): ReactNode {
   const columns: Column<Row>[] = [
     {
       title: 'Name',
-      width: 180,
+      width: 160,
       cell: ({ name }) => (
         <Text span inherit fw={580}>
           {name}
         </Text>
       ),
     },
-    { title: 'In a config', width: 220, cell: ({ id }) => <Tag>{id}</Tag> },
+    { title: 'In a config', width: 180, cell: ({ id }) => <Tag>{id}</Tag> },
     { title: 'Description', cell: ({ description }) => description },
     { title: 'Accounts', width: 96, align: 'right', cell: ({ holders }) => formatCount(holders) },
     {
@@ -135,7 +135,9 @@ export function RolesPanel(): ReactNode {
 
   const toolbar = (
     <>
-      <TextLink href={routes.setting('permissions')}>What each role may do</TextLink>
+      <TextLink standsAlone href={routes.setting('permissions')}>
+        What each role may do
+      </TextLink>
       <Button size="xs" variant="default" leftSection={<IconPlus size={14} />} onClick={() => setEditing({})}>
         Add role
       </Button>

@@ -30,7 +30,7 @@ interface CanvasProps {
 const MARGIN = 16;
 /** What of a pipe's frame must be in view. */
 const HEADER = 90;
-const SMALLEST_READABLE = 0.8;
+const SMALLEST_READABLE = 0.75;
 
 const partKey = ({ id }: ChainPipe, index: number): string => placeKey({ pipeId: id, kind: 'part', index });
 

@@ -8,7 +8,7 @@ export interface Box {
   height: number;
 }
 
-const FRAME = { width: 260, header: 38, padding: 12, gapX: 56, gapY: 28 };
+const FRAME = { width: 260, header: 38, padding: 12, gapX: 40, gapY: 28 };
 const PART_HEIGHT = 50;
 const EDGE = { length: 78, height: 50, inset: 12 };
 const PITCH = PART_HEIGHT + EDGE.length;

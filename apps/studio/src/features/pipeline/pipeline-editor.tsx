@@ -184,7 +184,7 @@ function Editor({ id, saved, knowledge, show }: EditorProps): ReactNode {
         <IconButton icon={IconArrowBackUp} label="Undo" isDisabled={!undo} onClick={() => undo?.()} />
         <IconButton icon={IconArrowForwardUp} label="Redo" isDisabled={!redo} onClick={() => redo?.()} />
       </Group>
-      <Group gap="xs" ml="auto" fz="sm">
+      <div className={classes.saving}>
         <Verdict isFresh findings={checked.every((each) => !!each) ? checked.flat() : undefined} />
         {drafts.length === 0 ? (
           <Quiet>{pipe.isReadOnly ? 'Read only' : 'Saved'}</Quiet>
@@ -202,7 +202,7 @@ function Editor({ id, saved, knowledge, show }: EditorProps): ReactNode {
             {drafts.length > 1 ? `Save ${countOf(drafts.length, 'pipe')}` : 'Save'}
           </Button>
         </Tooltip>
-      </Group>
+      </div>
     </>
   );
 

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { graphql, type ResultOf } from '../../api/graphql';
 import { useRights } from '../../api/rights';
 import { IconButton } from '../../design/buttons';
-import { type Column, DataTable, TwoLines } from '../../design/data-table';
+import { type Column, DataTable, TwoLines, Wrapped } from '../../design/data-table';
 import { formatCount, RelativeTime } from '../../design/figures';
 import { IdLink, Quiet, TextLink } from '../../design/links';
 import { Status, statuses } from '../../design/status';
@@ -139,9 +139,9 @@ const columns: Column<PipeRow>[] = [
           <RelativeTime of={schedule.nextRunAt} />
         </TwoLines>
       ) : (
-        <span title={schedule?.description}>
-          <Quiet>{schedule?.description ?? unscheduled[role]}</Quiet>
-        </span>
+        <Quiet>
+          <Wrapped>{schedule?.description ?? unscheduled[role]}</Wrapped>
+        </Quiet>
       ),
   },
   {

@@ -30,6 +30,7 @@ const RunsetsQuery = graphql(
       runsets {
         id
         name
+        description
         workingSetId
         steps {
           stage
@@ -67,8 +68,8 @@ function RunsetTable({ runsets, runsetSchedules, onCreate }: Answer & { onCreate
     {
       title: 'Runset',
       sortKey: ({ id, name }) => name ?? id,
-      cell: ({ id, name }) => (
-        <TwoLines below={name && id}>
+      cell: ({ id, name, description }) => (
+        <TwoLines below={name ? id : description}>
           <TextLink coversRow href={routes.runset(id)}>
             {name ?? id}
           </TextLink>
@@ -140,6 +141,7 @@ export function RunsetsPage(): ReactNode {
   return (
     <Page
       title="Runsets"
+      description="Each runs its pipes as one unit: it fetches, reshapes, and only then sends."
       actions={
         <May to="write_config">
           <Button leftSection={<IconPlus size={15} />} data-shortcut="n" onClick={onCreate}>

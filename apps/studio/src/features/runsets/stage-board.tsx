@@ -190,6 +190,7 @@ export function StageBoard({
             </li>
           )}
         </ul>
+        {offeredNodes.length > 0 && <div className={classes.divider}>Nodes of plugins</div>}
         {offeredNodes.length > 0 && (
           <ul
             className={classes.list}

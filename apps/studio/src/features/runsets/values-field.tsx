@@ -35,7 +35,7 @@ export function ValuesField({ noun, description, config, onChange }: ValuesField
       labelElement="div"
       description={description}
     >
-      <Stack gap={6} mt={6} align="flex-start">
+      <Stack gap={6} mt={8} align="flex-start">
         {rows.map((row, index) => (
           <Group key={index} gap={6} wrap="nowrap" align="flex-start" w="100%">
             <TextInput

@@ -1,4 +1,4 @@
-import { Button, VisuallyHidden } from '@mantine/core';
+import { Button, Text, VisuallyHidden } from '@mantine/core';
 import { IconCalendarTime, IconPlus } from '@tabler/icons-react';
 import Link from 'next/link';
 import { type ReactNode, useState } from 'react';
@@ -38,7 +38,9 @@ const columns: Column<Row>[] = [
       <TwoLines
         below={remarks[0]?.message ?? [workingSetId, describeValues(parameters)].filter(Boolean).join(' · ')}
       >
-        {name ?? id}
+        <Text span inherit fw={580}>
+          {name ?? id}
+        </Text>
       </TwoLines>
     ),
   },
@@ -139,7 +141,7 @@ export function SchedulesPanel({ runsetId }: { runsetId?: string }): ReactNode {
 
 export function SchedulesPage(): ReactNode {
   return (
-    <Page title="Schedules">
+    <Page title="Schedules" description="When each runset runs, and with which values.">
       <SchedulesPanel />
     </Page>
   );

@@ -41,7 +41,9 @@ export function LogSettings(): ReactNode {
             title="Who changed what"
             toolbar={
               <>
-                <TextLink href={routes.logs}>The whole log</TextLink>
+                <TextLink standsAlone href={routes.logs}>
+                  The whole log
+                </TextLink>
                 <SearchField label="Search the changes" />
               </>
             }

@@ -29,7 +29,10 @@ const views: Record<Section, ReactNode> = {
 
 export function SettingsPage(): ReactNode {
   return (
-    <Page title="Settings" description="Appearance is this browser’s. The rest is the whole hub’s.">
+    <Page
+      title="Settings"
+      description="These apply to the whole hub, except Appearance, which is kept in this browser."
+    >
       <TabbedViews tabs={useSections().map(([id, label]) => ({ id, label, view: views[id] }))} />
     </Page>
   );

@@ -61,7 +61,7 @@ function PumpTemplate({ config, text, onChange }: Editing): ReactNode {
       ? pumpKeys.reduce((edited, key) => withValue(edited, ['pump', key], pumps[name]?.[key]), text)
       : withValue(text, ['pump'], pumps[name]);
   return (
-    <Section title="Pump">
+    <Section title="Pump" hint="When the pipe runs.">
       <Group>
         <Picker
           label="Schedule"
