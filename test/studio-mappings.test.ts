@@ -176,7 +176,7 @@ test('a user makes a mapping with the keyboard alone', async () => {
     await page.locator('[role=option][data-combobox-selected]', { hasText: text }).waitFor();
     await press('Enter');
   }
-  await studio.go('/mappings/from/shop/to/crm');
+  await studio.open('/mappings/from/shop/to/crm');
   await card('client_id').waitFor();
   await choose('Source type', 'prod');
   await choose('Destination type', 'item');

@@ -40,8 +40,9 @@ export class Studio {
 
   /** Moves as a link in the studio does, at a fraction of the cost of `open`. The studio must be open. */
   async go(path: string): Promise<void> {
-    if (!(await this.page.evaluate(`next.router.push(${JSON.stringify(path)})`)))
-      throw new Error(`The studio did not go to ${path}.`);
+    await this.page.evaluate(`next.router.push(${JSON.stringify(path)})`);
+    // The page may add to its query at once.
+    await this.page.waitForURL(({ pathname }) => pathname === new URL(path, this.url).pathname);
   }
 
   /** Has axe look at what is on the screen, in both themes. A serious or critical finding is a fault. */
