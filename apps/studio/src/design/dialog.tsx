@@ -1,6 +1,7 @@
 import { Button, Group, Modal, Stack } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import { Notice } from './notice';
+import classes from './theme.module.css';
 
 interface DialogProps {
   title: string;
@@ -57,7 +58,7 @@ export function Dialog({
         <Stack gap="sm" style={{ overflowWrap: 'anywhere' }}>
           {children}
           {error && <Notice tone="bad">{error}</Notice>}
-          <Group justify="flex-end" gap="xs" mt="xs">
+          <Group justify="flex-end" gap="xs" className={classes.modalButtons}>
             <Button variant="default" onClick={close} data-autofocus={isDangerous}>
               Cancel
             </Button>

@@ -23,7 +23,7 @@ type Runset = ResultOf<typeof RunsetsQuery>['runsets'][number];
 
 const columns: Column<Runset>[] = [
   { title: 'Runset', cell: ({ id }) => <IdLink isMain kind="runset" id={id} /> },
-  { title: 'Last run', width: 220, align: 'right', cell: ({ lastRun }) => <LastRun run={lastRun} /> },
+  { title: 'Last run', width: 200, cell: ({ lastRun }) => <LastRun run={lastRun} /> },
 ];
 
 const newestFirst = (a: Runset, b: Runset): number => Number(b.lastRun?.id ?? 0) - Number(a.lastRun?.id ?? 0);

@@ -44,13 +44,17 @@ export function copyOfStep(config: string, step: string, hasTask: boolean): stri
 }
 
 /** The form's schema: the options that every node has, around those of its type. */
-export function stepSchema({ configSchema, systemTypes, isLong }: NodeType): Schema {
+export function stepSchema({ type, configSchema, systemTypes, isLong }: NodeType): Schema {
   const { $defs, ...config } = JSON.parse(configSchema) as Schema;
   const hasSystem = systemTypes.length > 0;
   const step: Schema = {
     required: hasSystem ? ['id', 'system'] : ['id'],
     properties: {
-      id: { type: 'string', description: 'Unique in the runset. With another id it is another step.' },
+      id: {
+        type: 'string',
+        default: type,
+        description: 'Unique in the runset. With another id it is another step.',
+      },
       ...(hasSystem && {
         system: { type: 'string', systemTypes, description: `A \`${systemTypes.join('` or `')}\`.` },
       }),

@@ -88,8 +88,10 @@ function Graph({ pipes, trials, selected, focusRound, actions }: CanvasProps): R
       zoom,
     });
   }
-  const revealSelected = useEffectEvent(() => reveal(boxOf(selectedKey)));
-  useEffect(() => revealSelected(), [selectedKey, focusRound, clientHeight]);
+  const selectedBox = boxOf(selectedKey);
+  const revealSelected = useEffectEvent(() => reveal(selectedBox));
+  // An edit that connects or parts two pipes moves the card that is being edited.
+  useEffect(() => revealSelected(), [selectedKey, selectedBox?.x, selectedBox?.y, focusRound, clientHeight]);
 
   function open(): void {
     const width = Math.max(...boxes.map((box) => box.x + box.width));
@@ -99,7 +101,7 @@ function Graph({ pipes, trials, selected, focusRound, actions }: CanvasProps): R
       Math.min(1, (clientWidth - 2 * MARGIN) / width, (clientHeight - 4 * MARGIN) / height),
     );
     const centred = (size: number, length: number): number => Math.max(MARGIN, (size - length * zoom) / 2);
-    reveal(boxOf(selectedKey), {
+    reveal(selectedBox, {
       x: centred(clientWidth, width),
       y: centred(clientHeight - 2 * MARGIN, height),
       zoom,
