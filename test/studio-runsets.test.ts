@@ -75,6 +75,13 @@ test('a user makes a working set, and a runset by dragging and by keyboard', asy
     }),
   );
   await studio.audit();
+
+  await studio.follow('Overview');
+  await studio.seeHeading('Overview');
+  await page.keyboard.press('ControlOrMeta+k');
+  await page.getByRole('dialog').getByRole('combobox').fill('order-sy');
+  await page.getByRole('option', { name: /^order-sync\s*runset/ }).click();
+  await card('orders').waitFor();
 });
 
 test('a dry run shows what would be sent, and a run is followed, cancelled and resumed', async () => {

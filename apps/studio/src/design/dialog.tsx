@@ -57,20 +57,22 @@ export function Dialog({
       >
         <Stack gap="sm" style={{ overflowWrap: 'anywhere' }}>
           {children}
-          {error && <Notice tone="bad">{error}</Notice>}
-          <Group justify="flex-end" gap="xs" className={classes.modalButtons}>
-            <Button variant="default" onClick={close} data-autofocus={isDangerous}>
-              Cancel
-            </Button>
-            <Button
-              type="submit"
-              variant={isDangerous ? 'danger' : 'filled'}
-              loading={isBusy}
-              disabled={isBlocked}
-            >
-              {confirm}
-            </Button>
-          </Group>
+          <Stack gap="sm" className={classes.modalFoot}>
+            {error && <Notice tone="bad">{error}</Notice>}
+            <Group justify="flex-end" gap="xs">
+              <Button variant="default" onClick={close} data-autofocus={isDangerous}>
+                Cancel
+              </Button>
+              <Button
+                type="submit"
+                variant={isDangerous ? 'danger' : 'filled'}
+                loading={isBusy}
+                disabled={isBlocked}
+              >
+                {confirm}
+              </Button>
+            </Group>
+          </Stack>
         </Stack>
       </form>
     </Modal>
