@@ -15,6 +15,7 @@ export default {
   },
   globalSetup: './test/support/global-setup.mjs',
   globalTeardown: './test/support/global-teardown.mjs',
+  testSequencer: './test/support/sequencer.mjs',
   maxWorkers: 2,
   // Jest never frees a test file's ES modules, and a large heap slows every later file.
   workerIdleMemoryLimit: '600MB',
