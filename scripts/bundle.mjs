@@ -127,9 +127,6 @@ await build({
   external: [...Object.keys(dependencies), ...optional],
   // Nest names GraphQL types after their classes.
   keepNames: true,
-  // Less to parse at each start. Names stay, so that a stack trace can be read.
-  minifyWhitespace: true,
-  lineLimit: 200,
   define: {
     'process.env.NODE_ENV': '"production"',
     'process.env.TAHINI_VERSION': JSON.stringify(version),
