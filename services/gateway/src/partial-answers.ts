@@ -1,4 +1,4 @@
-import { isNonNullType, operationFromDocument, Supergraph } from '@apollo/federation-internals';
+import { operationFromDocument, type OutputType, Supergraph } from '@apollo/federation-internals';
 import { buildOperationContext, executeQueryPlan } from '@apollo/gateway';
 import { QueryPlanner } from '@apollo/query-planner';
 import type { ApolloServerPlugin, GraphQLRequestContextWillSendResponse } from '@apollo/server';
@@ -16,7 +16,7 @@ function askingLeniently(supergraphSdl: string, subgraphs: Record<string, Subgra
   const joined = supergraph.schema.toGraphQLJSSchema();
   const lenient = supergraph.apiSchema().clone();
   for (const field of lenient.objectTypes().flatMap((type) => type.fields()))
-    if (isNonNullType(field.type!)) field.type = field.type.ofType;
+    if (field.type?.kind === 'NonNullType') field.type = field.type.ofType as OutputType;
 
   return ({ schema, document, operationName: name, request, contextValue }) => {
     const operationName = name ?? undefined;
