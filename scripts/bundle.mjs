@@ -54,7 +54,7 @@ const withoutTelemetry = {
   },
 };
 
-/** Nest loads these only for features that Tahini does not use. */
+/** Nest loads these only for features that Tahini does not use, and BullMQ's packer does without its native part. */
 const optional = [
   '@fastify/cors',
   '@fastify/multipart',
@@ -64,6 +64,7 @@ const optional = [
   '@nestjs/websockets',
   'class-transformer',
   'class-validator',
+  'msgpackr-extract',
   'ts-morph',
 ];
 

@@ -15,7 +15,7 @@ const EXTRA_PARTS = [
 ];
 export const PEER_PARTS = ['transform', 'sync', 'confirm'];
 const PEERS = ['node', 'duckdb', 'jsonata'];
-const COUNTS = { rows: 500_000, rounds: 3, pipes: 1000, samples: 200, idle: 20, minutes: 20 };
+const COUNTS = { rows: 500_000, rounds: 3, pipes: 1000, samples: 200, idle: 120, minutes: 20 };
 
 const USAGE = `Usage: npm run bench -- [OPTION]...
 
