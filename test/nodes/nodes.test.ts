@@ -164,6 +164,8 @@ test.concurrent('an outage, a lost answer and a refusal lose no change and doubl
     await hub.query(`mutation { discardMirrorChange(id: ${first.id}) }`);
   });
   await inStep('outage');
+  await save(runset('unrelated', { pipelines: [local('write')] }));
+  expect(await changesOf('outage')).toEqual([]);
   expect(server.projects()).toHaveLength(1);
   expect(server.tasks().map(({ name, script }) => [name, script])).toEqual([
     ['one', 'b'],

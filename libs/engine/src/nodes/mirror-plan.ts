@@ -120,8 +120,10 @@ export async function queueMirroring(
     const [key, old] = [keyOf(mirror), specOf(mirror)];
     const now = wanted.get(key);
     const isReplaced = !!now?.spec && now.spec.node?.type !== old.node?.type;
+    // One that was given up is tried again when its node changes, or on request, and not after any other save.
+    const isLeftAlone = runsetId === undefined && !!now?.spec && actionsFor(old, now.spec).length === 0;
     if (!now || isReplaced) add({ ...mirror, action: 'delete', spec: old }, isReplaced);
-    else if (mirror.remote !== null || creating.has(key)) existing.set(key, old);
+    else if (mirror.remote !== null || creating.has(key) || isLeftAlone) existing.set(key, old);
   }
   for (const [key, { spec, ...place }] of wanted)
     if (spec) for (const action of actionsFor(existing.get(key), spec)) add({ ...place, action, spec });
