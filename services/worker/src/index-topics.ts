@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { IndexTopics } from '@tahini/config';
 import { consumeIndexTopics, type Hub } from '@tahini/engine';
+import { journal } from '@tahini/journal';
 import { messageOf } from '@tahini/problem';
-import { type Events, PumpQueue, type RedisAddress } from '@tahini/queue';
+import { type Events, Loop, PumpQueue, type RedisAddress } from '@tahini/queue';
 
 /** For events that are lost. */
 const POLL_MS = 60_000;
@@ -11,9 +12,6 @@ const STANDBY_MS = 2000;
 
 /** Every worker has one, and a lock in Postgres lets one at a time through. Without `index_requests` it opens nothing. */
 export function startIndexTopics(hub: Hub, events: Events, redis: RedisAddress): { close(): Promise<void> } {
-  const closing = new AbortController();
-  let changed = new AbortController();
-  const stopListening = events.on('config', () => changed.abort());
   let serving: { setting: string; stopping: AbortController; ended: Promise<void> } | undefined;
 
   async function serve(topics: IndexTopics, signal: AbortSignal): Promise<void> {
@@ -41,24 +39,21 @@ export function startIndexTopics(hub: Hub, events: Events, redis: RedisAddress):
     if (topics && setting) serving = { setting, stopping, ended: serve(topics, stopping.signal) };
   }
 
-  const looping = (async (): Promise<void> => {
-    while (!closing.signal.aborted) {
-      changed = new AbortController();
-      await review().catch((error: unknown) =>
-        console.error(
-          `Could not look for topics of index requests, and tries again later: ${messageOf(error)}`,
-        ),
-      );
-      await sleep(POLL_MS, undefined, { signal: changed.signal }).catch(() => undefined);
-    }
-    await stop();
-  })();
+  const loop = new Loop(async () => {
+    await review().catch((error: unknown) =>
+      journal(
+        'error',
+        `Could not look for topics of index requests, and tries again later: ${messageOf(error)}`,
+      ),
+    );
+    return Date.now() + POLL_MS;
+  }).start();
+  const stopListening = events.on('config', () => loop.wake());
   return {
-    close() {
+    async close() {
       stopListening();
-      closing.abort();
-      changed.abort();
-      return looping;
+      await loop.close();
+      await stop();
     },
   };
 }
