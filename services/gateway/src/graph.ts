@@ -25,8 +25,9 @@ import { LIMITS, limitSize } from './limits';
 import { LocalSubgraph } from './local-subgraph';
 import { RemoteSubgraphs } from './remote/remote-subgraphs';
 import { partialAnswers } from './partial-answers';
+import { Planner } from './planner';
 import type { ResultStream, SubgraphSource } from './result-stream';
-import { Subscriptions } from './subscriptions';
+import { subscribe } from './subscriptions';
 
 export const SUPERGRAPH = Symbol('supergraph');
 
@@ -50,7 +51,7 @@ export class Graph implements OnApplicationBootstrap, OnApplicationShutdown {
   apollo!: ApolloServer<GatewayContext>;
   schema!: GraphQLSchema;
   private readonly subgraphs: Record<string, SubgraphSource> = {};
-  private subscriptions?: Subscriptions;
+  private builtPlanner?: Planner;
 
   constructor(
     @Inject(SUPERGRAPH) private readonly supergraphSdl: string,
@@ -81,7 +82,7 @@ export class Graph implements OnApplicationBootstrap, OnApplicationShutdown {
       validationRules: [limitSize],
       plugins: [
         refuseSubscriptions,
-        partialAnswers(this.supergraphSdl, this.subgraphs),
+        partialAnswers(() => this.planner(), this.subgraphs),
         ApolloServerPluginCacheControlDisabled(),
         ApolloServerPluginLandingPageDisabled(),
         ApolloServerPluginSchemaReportingDisabled(),
@@ -97,8 +98,11 @@ export class Graph implements OnApplicationBootstrap, OnApplicationShutdown {
   }
 
   subscribe(args: ExecutionArgs): Promise<ResultStream | ExecutionResult> {
-    // A second planner takes as long to build as the gateway's, so the start does not wait for it.
-    this.subscriptions ??= new Subscriptions(this.supergraphSdl, this.subgraphs);
-    return this.subscriptions.subscribe(args);
+    return subscribe(this.planner(), this.subgraphs, args);
+  }
+
+  /** A second planner takes as long to build as the gateway's, so the start does not wait for it. */
+  private planner(): Planner {
+    return (this.builtPlanner ??= new Planner(this.supergraphSdl));
   }
 }
