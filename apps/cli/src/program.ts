@@ -12,6 +12,7 @@ import type { SecretOptions } from './commands/secret';
 import type { ServeOptions } from './commands/serve';
 import type { StartOptions } from './commands/start';
 import { addRemoteCommands } from './remote/commands';
+import { repeated } from './repeated';
 
 // Each action imports its own code, so a command pays only for what it uses.
 export const tahini: Command = new Command('tahini')
@@ -26,7 +27,7 @@ const whitelist = new Option('--whitelist <file>', 'load only the configs whose 
 const port = new Option('--port <port>', 'the port to listen on').argParser(parsePort).default(9042);
 const host = new Option('--host <host>', 'the address to listen on').default('127.0.0.1');
 const services = ['gateway', 'auth', 'datasets', 'logs', 'pipes', 'schedules', 'systems', 'worker'];
-const repeated = (id: string, ids: string[] = []): string[] => [...ids, id];
+
 
 tahini
   .command('start')

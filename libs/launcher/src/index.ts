@@ -5,4 +5,4 @@ export { OLDEST_REDIS } from './redis';
 export { OLDEST_POSTGRES, postgresProgram } from './postgres';
 export type { Program } from './program';
 export { administer, createScratchDatabase, type ScratchDatabase, startScratchPostgres } from './scratch';
-export { openPostgres, openServers, type ServerOptions, type Servers } from './servers';
+export { openPostgres, openServers, type Servers } from './servers';

@@ -31,7 +31,7 @@ export interface ListedPlugin extends Record<
 }
 
 /** An SVG runs no script as an image, and a `data:` URL has no origin to run it in otherwise. */
-export const iconUrl = (svg: string | undefined): string | undefined =>
+const iconUrl = (svg: string | undefined): string | undefined =>
   svg && `data:image/svg+xml;base64,${Buffer.from(svg).toString('base64')}`;
 
 function ofLoaded({ id, folder, manifest, found, nodes, initFailure }: Plugin): ListedPlugin {

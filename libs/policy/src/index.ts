@@ -1,16 +1,5 @@
 export { readEntries } from './entries';
-export {
-  ALL,
-  BUILT_IN_ENTRIES,
-  describeResource,
-  HUB,
-  onDataset,
-  onPipe,
-  onSystem,
-  PERMISSIONS,
-  permissionsOf,
-  PUBLIC_PERMISSIONS,
-} from './permissions';
+export { ALL, describeResource, HUB, onDataset, onPipe, onSystem, PERMISSIONS, permissionsOf, PUBLIC_PERMISSIONS } from './permissions';
 export type { Entry, Permission, Resource, ResourceKind } from './permissions';
 export { Policy, UNLIMITED } from './policy';
 export type { Passage } from './policy';

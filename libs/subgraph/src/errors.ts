@@ -43,6 +43,11 @@ export function toProblem(error: unknown, requestId?: string): Problem {
   });
 }
 
+/** For work that has no caller, and that is tried again. An outage is told of elsewhere. */
+export function journalUnexpected(error: unknown): void {
+  toProblem(error);
+}
+
 export const statusOf = ({ code, kind }: Problem): number => STATUSES_BY_CODE[code] ?? STATUSES[kind];
 
 /** Errors about the query itself pass as they are. A resolver's error keeps its place in the result. */

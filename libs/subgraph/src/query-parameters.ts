@@ -2,8 +2,14 @@ import { createParamDecorator } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { didYouMean, Problem } from '@tahini/problem';
 
-const invalid = (name: string, remedy: string): Problem =>
+export const invalidParameter = (name: string, remedy: string): Problem =>
   new Problem('invalid-parameter', { problem: `The parameter "${name}" is not valid.`, remedy });
+
+function wordAmong<Word extends string>(known: readonly Word[], name: string, text: string): Word {
+  const word = known.find((each) => each === text.toLowerCase());
+  if (word) return word;
+  throw invalidParameter(name, `It takes ${known.join(', ')}.`);
+}
 
 class Parameters {
   constructor(readonly all: URLSearchParams) {}
@@ -22,18 +28,29 @@ class Parameters {
     return this.all.get(name) || undefined;
   }
 
+  /** One of `known`, in any case. */
+  choice<Word extends string>(name: string, known: readonly Word[]): Word | undefined {
+    const text = this.text(name);
+    return text === undefined ? undefined : wordAmong(known, name, text);
+  }
+
+  /** Any of `known`, with commas between. */
+  choices<Word extends string>(name: string, known: readonly Word[]): Word[] | undefined {
+    return this.text(name)?.split(',').map((text) => wordAmong(known, name, text));
+  }
+
   flag(name: string, fallback = false): boolean {
     const text = this.text(name)?.toLowerCase();
     if (text === undefined) return fallback;
     if (text === 'true' || text === 'false') return text === 'true';
-    throw invalid(name, 'Give true or false.');
+    throw invalidParameter(name, 'Give true or false.');
   }
 
   integer(name: string, least = 0): number | undefined {
     const text = this.text(name);
     if (text === undefined) return undefined;
     if (/^-?\d{1,15}$/.test(text) && Number(text) >= least) return Number(text);
-    throw invalid(name, `Give a whole number, ${least} or more.`);
+    throw invalidParameter(name, `Give a whole number, ${least} or more.`);
   }
 }
 

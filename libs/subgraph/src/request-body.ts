@@ -11,6 +11,11 @@ const invalidBody = (problem: string): Problem => new Problem('invalid-body', { 
 export class UnreadBody {
   constructor(private readonly request: IncomingMessage) {}
 
+  get isPresent(): boolean {
+    const { headers } = this.request;
+    return 'transfer-encoding' in headers || Number(headers['content-length']) > 0;
+  }
+
   /** Has no size limit, and throws if the caller hangs up before the end. */
   async *chunks(): AsyncGenerator<Buffer> {
     try {

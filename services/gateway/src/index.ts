@@ -2,5 +2,4 @@ export { composeSupergraph } from './compose';
 export { OpenApiController } from './openapi.controller';
 export { gatewayControllers, serveGateway } from './serve';
 export type { Listening } from './listen';
-export { routesOf } from './remote/routes';
 export { serveAlone } from './remote/serve-alone';

@@ -1,8 +1,7 @@
 import { Controller, Get, Res, type StreamableFile } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { Problem } from '@tahini/problem';
 import { logLineOf } from '@tahini/store';
-import { Caller, QueryParameters, Rule, streamedReply, UntilClosed } from '@tahini/subgraph';
+import { Caller, invalidParameter, QueryParameters, Rule, streamedReply, UntilClosed } from '@tahini/subgraph';
 import { LogService } from './log.service';
 import { LogChanges, type LogEntry, LogKinds } from './log.types';
 
@@ -20,25 +19,12 @@ const FORMATS = {
   },
 };
 
-const invalid = (name: string, remedy: string): Problem =>
-  new Problem('invalid-parameter', { problem: `The parameter "${name}" is not valid.`, remedy });
-
-function choices<Word extends string>(
-  parameters: QueryParameters,
-  name: string,
-  known: Word[],
-): Word[] | undefined {
-  const words = parameters.text(name)?.toLowerCase().split(',') as Word[] | undefined;
-  if (words?.every((word) => known.includes(word)) ?? true) return words;
-  throw invalid(name, `It takes ${known.join(', ')}.`);
-}
-
 function time(parameters: QueryParameters, name: string): Date | undefined {
   const text = parameters.text(name);
   if (text === undefined) return undefined;
   if (/^\d{4}-\d\d-\d\dT.+(Z|[+-]\d\d:\d\d)$/.test(text) && !Number.isNaN(Date.parse(text)))
     return new Date(text);
-  throw invalid(name, 'Give a time with its zone, such as 2027-01-31T12:00:00Z.');
+  throw invalidParameter(name, 'Give a time with its zone, such as 2027-01-31T12:00:00Z.');
 }
 
 @Controller('api/log')
@@ -55,8 +41,8 @@ export class LogController {
   ): Promise<StreamableFile> {
     parameters.allow(...FILTERS, 'after', 'last', 'format');
     const search = await this.log.prepare(caller, {
-      kinds: choices(parameters, 'kind', Object.values(LogKinds)),
-      changes: choices(parameters, 'change', Object.values(LogChanges)),
+      kinds: parameters.choices( 'kind', Object.values(LogKinds)),
+      changes: parameters.choices( 'change', Object.values(LogChanges)),
       path: parameters.text('path'),
       pipeId: parameters.text('pipe'),
       runId: parameters.integer('run')?.toString(),
@@ -67,7 +53,7 @@ export class LogController {
       include: parameters.text('include'),
     });
     const { type, extension, lineOf } =
-      FORMATS[choices(parameters, 'format', ['jsonl', 'text'])?.[0] ?? 'jsonl'];
+      FORMATS[parameters.choice('format', ['jsonl', 'text']) ?? 'jsonl'];
     const cursor = await this.log.newestId();
     const span = { after: parameters.integer('after'), before: cursor + 1 };
     const batches = this.log.stream(search, span, parameters.integer('last'), signal);

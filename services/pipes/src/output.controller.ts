@@ -2,7 +2,6 @@ import { Controller, Get, Param, type StreamableFile } from '@nestjs/common';
 import { authorizeLiveRead, Hub, pipeOutput, STAGES } from '@tahini/engine';
 import { jsonArray } from '@tahini/entity';
 import { type Rights } from '@tahini/policy';
-import { Problem } from '@tahini/problem';
 import { CallerRights, JSON_TYPE, QueryParameters, Rule, streamedReply, UntilClosed } from '@tahini/subgraph';
 
 @Controller('api/pipes/:id/entities')
@@ -18,12 +17,7 @@ export class OutputController {
     @UntilClosed() signal: AbortSignal,
   ): Promise<StreamableFile> {
     await authorizeLiveRead(this.hub, rights, id);
-    const name = query.allow('stage', 'since', 'limit').text('stage') ?? 'sink';
-    const stage = STAGES.find((each) => each === name);
-    if (!stage) {
-      const remedy = `Use one of: ${STAGES.join(', ')}.`;
-      throw new Problem('invalid-parameter', { problem: `There is no stage "${name}".`, remedy });
-    }
+    const stage = query.allow('stage', 'since', 'limit').choice('stage', STAGES) ?? 'sink';
     const request = { stage, since: query.text('since'), limit: query.integer('limit'), signal };
     return streamedReply(jsonArray(pipeOutput(this.hub, id, request)), JSON_TYPE);
   }

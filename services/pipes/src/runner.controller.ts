@@ -33,6 +33,7 @@ export class RunnerController {
       'extra_zero_runs',
       'scheduler_mode',
     );
+    const mode = query.choice('request_mode', ['sync', 'async']);
     const { token, ended } = this.runner.start(caller, {
       maxRounds: query.integer('max_runs', 1),
       maxSeconds: query.integer('max_run_time', 1) ?? MAX_RUN_SECONDS,
@@ -40,7 +41,7 @@ export class RunnerController {
       wipesInputs: query.flag('delete_input_datasets', true),
       hasStatistics: query.flag('output_run_statistics'),
     });
-    return query.text('request_mode') === 'async' ? { token } : ended;
+    return mode === 'async' ? { token } : ended;
   }
 
   @Get('get-pipe-runner-status')

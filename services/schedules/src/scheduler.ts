@@ -4,7 +4,7 @@ import type { Catalog, Pipe } from '@tahini/config';
 import { awaitedInput, Hub, inputStamp, recoverRuns } from '@tahini/engine';
 import { Events, Loop, PumpQueue, SWEEP_MS } from '@tahini/queue';
 import { type Dataset, findDatasets } from '@tahini/store';
-import { toProblem } from '@tahini/subgraph';
+import { journalUnexpected } from '@tahini/subgraph';
 import { decide } from './decide';
 import { ruleOf } from './rule';
 import { type PumpSchedule, ScheduleRepository } from './schedule.repository';
@@ -46,9 +46,9 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   private async step(): Promise<number> {
-    // An unexpected error is printed. Either way the next sweep makes up for it.
+    // The next sweep makes up for it.
     await this.tick().catch((error: unknown) => {
-      toProblem(error);
+      journalUnexpected(error);
       this.dueTimes.clear();
       this.swept = null;
     });

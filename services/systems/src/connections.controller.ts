@@ -70,12 +70,11 @@ export class ConnectionsController {
   ): Promise<void> {
     // For a GET too: the system may act on one, and a link on any page would bring the login cookie along.
     checkOrigin(headers);
-    const hasBody = 'transfer-encoding' in headers || Number(headers['content-length']) > 0;
     const response = await this.connections.proxy(id, {
       method,
       path: url.replace(/^(\/[^/?]*){4}\/?/, ''),
       headers: headersToSystem(headers),
-      body: hasBody ? body.chunks() : undefined,
+      body: body.isPresent ? body.chunks() : undefined,
       signal,
     });
     const proxyPath = `/api/systems/${encodeURIComponent(id)}/proxy/`;

@@ -4,7 +4,7 @@ import { type Microservice, MicroserviceConnection } from '@tahini/connectors';
 import { authorizeTrial, catalogAfter, Hub, type OpenSystem, openSystem } from '@tahini/engine';
 import { Problem } from '@tahini/problem';
 import type { Connection, ProxyRequest, ProxyResponse } from '@tahini/sdk';
-import { type Caller, toProblem } from '@tahini/subgraph';
+import { type Caller, journalUnexpected, toProblem } from '@tahini/subgraph';
 import type { Container, SystemColumn, SystemTable } from './connection.types';
 import { hasContainer } from './hosting';
 import type { SystemStatus } from './status.types';
@@ -101,7 +101,7 @@ export class ConnectionsService {
     }
     const open = await openSystem(this.hub, await this.system(id));
     const { connection, explain } = open;
-    const close = (): void => void connection.close().catch(toProblem);
+    const close = (): void => void connection.close().catch(journalUnexpected);
     if (request.signal.aborted) close();
     request.signal.throwIfAborted();
     request.signal.addEventListener('abort', close);

@@ -5,7 +5,7 @@ import type { System } from '@tahini/config';
 import type { Microservice } from '@tahini/connectors';
 import { Hub, type StoredDocument, WHOLE_HUB } from '@tahini/engine';
 import { Problem } from '@tahini/problem';
-import { type Caller, toProblem } from '@tahini/subgraph';
+import { type Caller, journalUnexpected } from '@tahini/subgraph';
 import { ConnectionsService } from './connections.service';
 import { hasContainer, isKeptRunning } from './hosting';
 import { SecretsService } from './secrets.service';
@@ -116,7 +116,7 @@ export class StatusService implements OnModuleDestroy {
 
   private track(stamp: string, work: () => Promise<void>): void {
     const done: Promise<void> = work()
-      .catch((error: unknown) => void toProblem(error))
+      .catch(journalUnexpected)
       .finally(() => this.underWay.get(stamp) === done && this.underWay.delete(stamp));
     this.underWay.set(stamp, done);
   }

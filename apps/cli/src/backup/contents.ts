@@ -1,7 +1,5 @@
 import { countContents, type Queryable } from '@tahini/store';
-
-const counted = (count: number, noun: string): string =>
-  `${count.toLocaleString('en')} ${count === 1 ? noun : `${noun}s`}`;
+import { counted } from '../messages';
 
 export async function describeContents(db: Queryable): Promise<string> {
   const { pipes, systems, datasets, versions, accounts, secrets } = await countContents(db);

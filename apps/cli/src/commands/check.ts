@@ -1,10 +1,10 @@
 import { type Severity, summarise } from '@tahini/config';
-import { hasServers } from '@tahini/launcher';
-import { describe, Problem } from '@tahini/problem';
+import { describe } from '@tahini/problem';
 import { SecretRow } from '@tahini/store';
 import { checkProject, type CheckReport } from '@tahini/verify';
 import { findPlugins } from '../hub/load-plugins';
-import { withStore } from '../hub/open-store';
+import { requireDatabase, withStore } from '../hub/open-store';
+import { counted } from '../messages';
 import { writeOutput } from '../output';
 
 export interface CheckOptions {
@@ -15,13 +15,11 @@ export interface CheckOptions {
   strict?: boolean;
 }
 
-const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 const countOf = ({ findings }: CheckReport, wanted: Severity): number =>
   findings.filter(({ severity }) => severity === wanted).length;
 
 function secretsOf(dataDir: string): Promise<SecretRow[]> {
-  if (!process.env.DATABASE_URL && !hasServers(dataDir))
-    throw new Problem('no-hub', { at: { file: dataDir }, problem: 'No hub has used this data folder.' });
+  requireDatabase(dataDir);
   return withStore(dataDir, (store) =>
     store.orm.manager.find(SecretRow, { select: { systemId: true, name: true } }),
   );
@@ -31,7 +29,7 @@ function asText(report: CheckReport): string {
   const { findings, pipes, runnablePipes, systems } = report;
   return [
     ...findings.map((finding) => `${finding.severity}: ${describe(finding)}`),
-    `${runnablePipes} of ${counted(pipes, 'pipe')} can run, with ${counted(systems, 'system')}.`,
+    `${runnablePipes.toLocaleString('en')} of ${counted(pipes, 'pipe')} can run, with ${counted(systems, 'system')}.`,
     `${counted(countOf(report, 'error'), 'error')}, ${countOf(report, 'unsupported')} unsupported, ${counted(countOf(report, 'warning'), 'warning')}`,
   ].join('\n');
 }

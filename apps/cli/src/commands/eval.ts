@@ -8,9 +8,9 @@ import {
 } from '@tahini/dtl';
 import { decode, type Dict, encode, type Entity, getField } from '@tahini/entity';
 import { messageOf, Problem } from '@tahini/problem';
+import { writeOutput } from '../output';
 import { type EvalRequest, readRequest } from './eval-request';
 import { loadPluginFunctions } from './plugin-functions';
-import { writeOutput } from './transform-output';
 
 /** Answers each line as it comes, so an editor can keep one process and talk to it. */
 export async function evaluateLines(project?: string): Promise<void> {

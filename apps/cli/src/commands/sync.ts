@@ -3,7 +3,7 @@ import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isProject, keyOf, profileFile, type Project, readProject } from '@tahini/config';
 import { Problem } from '@tahini/problem';
-import { say } from '../messages';
+import { counted, say } from '../messages';
 import { connect, type NodeOptions } from '../remote/connect';
 import { writeHubConfigs } from '../remote/hub-configs';
 import { describeDifference, type Difference, patchOf } from '../sync/differences';
@@ -18,9 +18,6 @@ export interface SyncOptions extends NodeOptions {
 }
 
 const IN_STEP = 'The folder and the hub are the same.';
-
-const count = ({ length }: readonly Difference[]): string =>
-  `${length} ${length === 1 ? 'change' : 'changes'}`;
 
 function refuseLoss(lost: readonly Difference[], problem: string, remedy: string): void {
   if (lost.length === 0) return;
@@ -53,7 +50,7 @@ export async function upload(path: string, options: SyncOptions): Promise<void> 
   await sync.remember('folder');
   for (const { kind, id, inFolder, inHub } of differences)
     console.log(`${!inFolder ? 'deleted' : inHub ? 'changed' : 'created'} ${kind} "${id}"`);
-  say(differences.length > 0 ? `Uploaded ${count(differences)} to ${api.url}.` : IN_STEP);
+  say(differences.length > 0 ? `Uploaded ${counted(differences.length, 'change')} to ${api.url}.` : IN_STEP);
 }
 
 async function readOrBegin(path: string, profile: string | undefined): Promise<Project> {
@@ -81,7 +78,7 @@ export async function download(path: string, options: SyncOptions): Promise<void
     console.log(`${!inHub ? 'deleted' : inFolder ? 'changed' : 'created'} ${kind} "${id}"`);
   for (const kept of differences.filter((each) => !taken.includes(each)))
     say(`Kept the ${describeDifference(kept)}.`);
-  say(differences.length > 0 ? `Downloaded ${count(taken)} from ${api.url}.` : IN_STEP);
+  say(differences.length > 0 ? `Downloaded ${counted(taken.length, 'change')} from ${api.url}.` : IN_STEP);
 }
 
 export async function status(path: string, options: SyncOptions): Promise<void> {

@@ -3,10 +3,10 @@ import { readTransformFile } from '@tahini/config';
 import { addedFunctionsIn, type Environment, MemoryDatasets } from '@tahini/dtl';
 import { encode, type Entity, readEntities } from '@tahini/entity';
 import { messageOf, Problem } from '@tahini/problem';
+import { writeOutput } from '../output';
 import { startProgress } from '../progress';
 import { loadPluginFunctions, projectOf } from './plugin-functions';
 import { type Chain, type ChainRecipe, isPure, type Output, transformBytes } from './transform-chain';
-import { writeOutput } from './transform-output';
 import { CHUNK_BYTES } from './transform-piece';
 import { transformOnThreads } from './transform-threads';
 

@@ -26,7 +26,7 @@ export async function withStore<Result>(
   work: (store: Store) => Promise<Result>,
   options?: { name?: string; migrates?: boolean },
 ): Promise<Result> {
-  const postgres = await openPostgres({ dataDir: dataDir, say });
+  const postgres = await openPostgres({ dataDir, say });
   try {
     const store = await Store.open(postgres.databaseUrl, options);
     return await work(store).finally(() => store.close());

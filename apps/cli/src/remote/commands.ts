@@ -3,8 +3,9 @@ import type { CompareOptions } from '../commands/compare';
 import type { LogsOptions } from '../commands/logs';
 import type { MigrateOptions } from '../commands/migrate';
 import type { SyncOptions } from '../commands/sync';
+import { repeated } from '../repeated';
 
-const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
 
 function parseCount(text: string): number {
   if (/^\d{1,6}$/.test(text)) return Number(text);

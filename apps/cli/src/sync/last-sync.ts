@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 
 /** What a hub held when a folder was last uploaded to it or downloaded from it. */
 export interface LastSync {
@@ -23,12 +23,4 @@ export function lastSyncFile(...identity: string[]): string {
 
 export async function readLastSync(file: string): Promise<LastSync | undefined> {
   return existsSync(file) ? (JSON.parse(await readFile(file, 'utf8')) as LastSync) : undefined;
-}
-
-/** The file is whole at every moment. */
-export async function replaceFile(file: string, text: string): Promise<void> {
-  await mkdir(dirname(file), { recursive: true });
-  const draft = join(dirname(file), `.tahini-${process.pid}.tmp`);
-  await writeFile(draft, text);
-  await rename(draft, file);
 }

@@ -13,7 +13,8 @@ import {
 import { type HubConfigs, readHubConfigs } from '../remote/hub-configs';
 import type { ServiceApi } from '../remote/service-api';
 import { type Difference, findDifferences, type Item } from './differences';
-import { digestOf, lastSyncFile, readLastSync, replaceFile } from './last-sync';
+import { digestOf, lastSyncFile, readLastSync } from './last-sync';
+import { replaceFile } from './replace-file';
 
 /** A project folder beside a hub. */
 export interface Sync {

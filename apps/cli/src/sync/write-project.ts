@@ -13,7 +13,7 @@ import {
   writeVariables,
 } from '@tahini/config';
 import type { Difference } from './differences';
-import { replaceFile } from './last-sync';
+import { replaceFile } from './replace-file';
 
 async function writeProfile(folder: string, file: string, differences: readonly Difference[]): Promise<void> {
   const path = join(folder, file);

@@ -2,7 +2,6 @@ import { Controller, Get, Header } from '@nestjs/common';
 import { prometheusContentType, Registry } from 'prom-client';
 import { Hub } from '@tahini/engine';
 import { type Rights } from '@tahini/policy';
-import { Problem } from '@tahini/problem';
 import { CallerRights } from '../access';
 import { QueryParameters } from '../query-parameters';
 import { Rule } from '../rule';
@@ -18,13 +17,7 @@ export class MetricsController {
   @Rule('read_config')
   @Header('content-type', prometheusContentType)
   async metrics(@CallerRights() rights: Rights, @QueryParameters() query: QueryParameters): Promise<string> {
-    const scope = query.allow('scope').text('scope');
-    if (scope !== undefined && scope !== 'hub' && scope !== 'process') {
-      throw new Problem('invalid-parameter', {
-        problem: 'The parameter "scope" is not valid.',
-        remedy: 'Give hub or process, or leave it out for both.',
-      });
-    }
+    const scope = query.allow('scope').choice('scope', ['hub', 'process']);
     const registries = [
       ...(scope === 'hub' ? [] : [processMetrics()]),
       ...(scope === 'process' ? [] : [await hubMetrics(this.hub, rights)]),

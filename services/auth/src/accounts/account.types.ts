@@ -1,10 +1,9 @@
 import { Field, ID, ObjectType, registerEnumType } from '@nestjs/graphql';
 import { FederatedType } from '@tahini/subgraph';
-import { AuthModule } from '../auth.module';
 import type { Purpose } from '../links/links.repository';
+import { registerIn } from '../register-in';
 import type { StoredAccount } from './accounts.repository';
 
-const registerIn = (): typeof AuthModule => AuthModule;
 
 export const Purposes: Record<Purpose, Purpose> = {
   INVITATION: 'INVITATION',

@@ -1,9 +1,9 @@
 import { Field, Float, Int, ObjectType, Query, Resolver } from '@nestjs/graphql';
 import { readHubUsage, Store } from '@tahini/store';
 import { Rule } from '@tahini/subgraph';
-import { AuthModule } from '../auth.module';
+import { registerIn } from '../register-in';
 
-@ObjectType({ registerIn: () => AuthModule })
+@ObjectType({ registerIn })
 class HubUsage {
   @Field(() => Int) pipes!: number;
   @Field(() => Int) systems!: number;

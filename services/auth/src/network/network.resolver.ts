@@ -1,13 +1,11 @@
-import type { Type } from '@nestjs/common';
 import { Args, Field, InputType, Mutation, ObjectType, Query, Resolver } from '@nestjs/graphql';
 import { checkNetworkSettings, InboundRules, isLinkLocalForced } from '@tahini/network';
 import { Problem } from '@tahini/problem';
 import { Events } from '@tahini/queue';
 import { appendLogEntry, changeNetworkSettings, readNetworkSettings, Store } from '@tahini/store';
 import { Caller, Gate, Rule } from '@tahini/subgraph';
-import { AuthModule } from '../auth.module';
+import { registerIn } from '../register-in';
 
-const registerIn = (): Type => AuthModule;
 
 @InputType('NetworkInput', { registerIn })
 @ObjectType({ isAbstract: true, registerIn })

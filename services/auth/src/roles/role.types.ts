@@ -1,9 +1,7 @@
-import type { Type } from '@nestjs/common';
 import { Field, ID, InputType, ObjectType, registerEnumType } from '@nestjs/graphql';
 import type { Entry, Resource } from '@tahini/policy';
-import { AuthModule } from '../auth.module';
+import { registerIn } from '../register-in';
 
-const registerIn = (): Type => AuthModule;
 
 export const ResourceKinds = { HUB: 'hub', PIPE: 'pipe', SYSTEM: 'system', DATASET: 'dataset' } as const;
 registerEnumType(ResourceKinds, { name: 'ResourceKind', registerIn });

@@ -1,9 +1,8 @@
 import { ArgsType, Field, ID, Int, ObjectType, registerEnumType } from '@nestjs/graphql';
 import type { MailServer as StoredServer } from '@tahini/store';
-import { AuthModule } from '../auth.module';
 import type { ProviderKind } from '../providers/providers.repository';
+import { registerIn } from '../register-in';
 
-const registerIn = (): typeof AuthModule => AuthModule;
 
 type Security = StoredServer['security'];
 

@@ -12,11 +12,10 @@ import {
 import { Batch, Caller, IdArgument, Rule } from '@tahini/subgraph';
 import { Account } from '../accounts/account.types';
 import { Accounts } from '../accounts/accounts.service';
-import { AuthModule } from '../auth.module';
+import { registerIn } from '../register-in';
 import type { StoredToken } from './tokens.repository';
 import { Tokens } from './tokens.service';
 
-const registerIn = (): typeof AuthModule => AuthModule;
 
 @ObjectType({ registerIn })
 class Token {

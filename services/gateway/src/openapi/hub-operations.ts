@@ -11,7 +11,7 @@ export const hubOperations: Operations = {
     gives: is.Ok,
     isPublic: true,
   },
-  'GET /ping': { summary: 'Whether the hub answers.', gives: is.Ok },
+  'GET /ping': { summary: 'Whether the hub answers.', gives: is.Ok, isPublic: true },
   'GET /config.schema.json': { summary: 'The JSON Schema of the config format.', gives: is.Anything },
   'GET /openapi.json': { summary: 'This document.', gives: is.Anything },
 

@@ -15,14 +15,14 @@ export async function forward(to: Connection, request: FastifyRequest, reply: Fa
   const { method, url: path, headers, raw } = request;
   const gone = new AbortController();
   reply.raw.once('close', () => reply.raw.writableFinished || gone.abort());
-  const hasBody = 'transfer-encoding' in headers || Number(headers['content-length']) > 0;
+  const unread = new UnreadBody(raw);
   // undici takes any async iterable. Given the request itself, it would destroy it on an early refusal.
-  const body = hasBody ? (new UnreadBody(raw).chunks() as unknown as Readable) : undefined;
+  const body = unread.isPresent ? (unread.chunks() as unknown as Readable) : undefined;
   try {
     const response = await to.send(
       { method, path, headers: endToEnd(headers), body, signal: gone.signal },
       { address: request.ip, requestId: request.id },
-      !hasBody && (method === 'GET' || method === 'HEAD'),
+      !body && (method === 'GET' || method === 'HEAD'),
     );
     const answered = { ...reply.getHeaders(), ...endToEnd(response.headers) } as OutgoingHttpHeaders;
     reply.hijack().raw.writeHead(response.statusCode, answered);

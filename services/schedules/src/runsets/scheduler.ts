@@ -3,7 +3,7 @@ import { type Catalog, type Schedule, STAGES } from '@tahini/config';
 import { announceRunset, Hub, planRunset, queueRunset, startQueuedRunsets } from '@tahini/engine';
 import { Events, Loop, PumpQueue, SWEEP_MS } from '@tahini/queue';
 import { findNodeTurns, findNodeWork, type RunsetRun } from '@tahini/store';
-import { toProblem } from '@tahini/subgraph';
+import { journalUnexpected } from '@tahini/subgraph';
 import { type Appointment, appointmentOf, RunsetScheduleRepository } from './schedule.repository';
 
 /** Work that is due and that no worker has taken is announced again after so long. */
@@ -45,8 +45,8 @@ export class RunsetScheduler implements OnApplicationBootstrap, OnModuleDestroy 
       await this.wakeFlows(running);
       return Math.min(dueAt, sweepAt, await this.wakeNodes(running.length > 0));
     } catch (error) {
-      // An unexpected error is printed. Either way the next sweep makes up for it.
-      toProblem(error);
+      // The next sweep makes up for it.
+      journalUnexpected(error);
       return sweepAt;
     }
   }
