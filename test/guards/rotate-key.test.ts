@@ -59,6 +59,10 @@ test('a key from the environment is rotated to another, and a wrong one changes 
   const env = { DATABASE_URL: database.url, TAHINI_KEY: oldKey };
   expect((await tahini(['rotate-key'], { env })).stderr).toContain('go together');
   await using folder = await createFolder({});
+  const astray = await tahini(['rotate-key', '--data-dir', folder.path], {
+    env: { ...env, DATABASE_URL: '', TAHINI_NEW_KEY: newKey },
+  });
+  expect(astray.stderr).toContain('There is no hub in this folder');
   const { stderr } = await tahini(['rotate-key', '--data-dir', folder.path], {
     env: { ...env, TAHINI_NEW_KEY: newKey },
   });

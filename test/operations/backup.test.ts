@@ -148,6 +148,15 @@ test.concurrent('a backup of an older release migrates nothing, and says what it
   expect(await tablesOf(released)).not.toContain('run_total');
 });
 
+test.concurrent('a command does not migrate the database of an older hub that is running', async () => {
+  const place = await newPlace(await releasedDatabase('0.1.0'));
+  const running = await Store.open(place.url, { migrates: false });
+  const refused = await place.command(['export', 'orders']).finally(() => running.close());
+  expect(refused).toMatchObject({ status: 1, stderr: expect.stringContaining('An older version') });
+  expect(await tablesOf(place)).not.toContain('run_total');
+  expect(await place.command(['export', 'orders'])).toMatchObject({ status: 0 });
+});
+
 test.concurrent(
   'restored into a hub that was only started, it is migrated, with accounts and secrets working',
   async () => {

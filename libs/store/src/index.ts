@@ -1,7 +1,7 @@
 export { readAudit, appendLogEntry, findLatestErrors } from './log-entries';
 export type { NewLogEntry } from './log-entries';
 export { Store } from './store';
-export type { Queryable, Transaction } from './store';
+export type { Queryable, StoreOptions, Transaction } from './store';
 export { readMailServer, saveMailServer } from './mail-server';
 export type { MailServer } from './mail-server';
 export { deleteSecret, saveSecret } from './secrets';

@@ -8,6 +8,7 @@ import { committing } from './after-commit';
 import { migrations } from './migrations';
 import { compareMigrations, readAppliedMigrations } from './migrations/ledger';
 import type { Prepared } from './prepared';
+import { hasOtherUsers } from './sealed-values';
 import { tables } from './tables';
 
 export interface Queryable {
@@ -43,6 +44,22 @@ async function prepareSession(client: pg.Client): Promise<void> {
   await client.query(SESSION_SETTINGS);
 }
 
+export interface StoreOptions {
+  connections?: number;
+  name?: string;
+  migrates?: boolean | 'if-unused';
+}
+
+async function refuseUpgradeInUse(tx: Transaction): Promise<void> {
+  const applied = await readAppliedMigrations(tx);
+  if (!applied || compareMigrations(applied).pending.length === 0 || !(await hasOtherUsers(tx))) return;
+  throw new Problem('database-older', {
+    kind: 'conflict',
+    problem: 'An older version of Tahini is using the database, and this command would migrate it.',
+    remedy: "Use that version's command, or upgrade the hub first.",
+  });
+}
+
 /** Postgres: TypeORM for the small tables, and its pool directly for the dataset log. */
 export class Store implements Queryable {
   private readonly pool: pg.Pool;
@@ -54,10 +71,10 @@ export class Store implements Queryable {
     this.pool = (orm.driver as PostgresDriver).master as pg.Pool;
   }
 
-  /** Connects, and brings the schema up to date unless told not to. */
+  /** Connects, and brings the schema up to date unless told not to. `if-unused` spares a running hub of an older version. */
   static async open(
     url: string,
-    { connections = 10, name = 'tahini', migrates = true } = {},
+    { connections = 10, name = 'tahini', migrates = true }: StoreOptions = {},
   ): Promise<Store> {
     const orm = new DataSource({
       type: 'postgres',
@@ -88,7 +105,7 @@ export class Store implements Queryable {
     });
     const store = new Store(orm, url);
     if (!migrates) return store;
-    await store.migrate().catch(async (error: unknown) => {
+    await store.migrate(migrates === 'if-unused').catch(async (error: unknown) => {
       await store.close();
       throw error;
     });
@@ -150,9 +167,10 @@ export class Store implements Queryable {
     await this.refuseUnfitDatabase(tx);
   }
 
-  private migrate(): Promise<void> {
+  private migrate(onlyIfUnused: boolean): Promise<void> {
     return this.transaction(async (tx) => {
       await this.lockSchema(tx);
+      if (onlyIfUnused) await refuseUpgradeInUse(tx);
       await this.orm.runMigrations({ transaction: 'all' });
     });
   }

@@ -1,6 +1,5 @@
 import { type Queryable, readAudit } from '@tahini/store';
-import { requireHubKey } from '../hub/hub-key';
-import { withStore } from '../hub/open-store';
+import { requireHub, withStore } from '../hub/open-store';
 import { writeOutput } from '../output';
 
 async function* lines(db: Queryable): AsyncGenerator<string> {
@@ -9,6 +8,6 @@ async function* lines(db: Queryable): AsyncGenerator<string> {
 }
 
 export async function printAudit({ dataDir }: { dataDir: string }): Promise<void> {
-  await requireHubKey(dataDir);
+  await requireHub(dataDir);
   await withStore(dataDir, (store) => writeOutput(lines(store)));
 }

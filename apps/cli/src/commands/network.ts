@@ -1,7 +1,6 @@
 import { COMMAND_CALLER_ID } from '@tahini/keys';
 import { appendLogEntry, changeNetworkSettings, readNetworkSettings } from '@tahini/store';
-import { requireHubKey } from '../hub/hub-key';
-import { withStore } from '../hub/open-store';
+import { requireHub, withStore } from '../hub/open-store';
 
 export interface NetworkOptions {
   dataDir: string;
@@ -9,7 +8,7 @@ export interface NetworkOptions {
 }
 
 export async function network({ dataDir, clearCallers }: NetworkOptions): Promise<void> {
-  await requireHubKey(dataDir);
+  await requireHub(dataDir);
   await withStore(dataDir, async (store) => {
     if (clearCallers) {
       await store.transaction(async (tx) => {

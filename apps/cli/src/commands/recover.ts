@@ -1,13 +1,11 @@
 import { recoverAccess } from '@tahini/auth';
-import { requireHubKey } from '../hub/hub-key';
-import { withStore } from '../hub/open-store';
+import { requireHub, withStore } from '../hub/open-store';
 import { say } from '../messages';
 
 const DEFAULT_URL = 'http://127.0.0.1:9042';
 
 export async function recover(email: string, { dataDir }: { dataDir: string }): Promise<void> {
-  // A mistyped folder would otherwise become a new, empty hub.
-  await requireHubKey(dataDir);
+  await requireHub(dataDir);
   const { hubUrl, path, hasTurnedPasswordsOn } = await withStore(dataDir, (store) =>
     recoverAccess(store, email),
   );

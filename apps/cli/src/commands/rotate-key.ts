@@ -1,11 +1,11 @@
 import { rotateKey } from '@tahini/engine';
-import { prepareNextKey, requireHubKey } from '../hub/hub-key';
-import { withStore } from '../hub/open-store';
+import { prepareNextKey } from '../hub/hub-key';
+import { requireHub, withStore } from '../hub/open-store';
 import { say } from '../messages';
 
 /** The new key is on disk before anything is sealed with it, so after a crash a second call finishes the work. */
 export async function rotateHubKey({ dataDir }: { dataDir: string }): Promise<void> {
-  const key = await requireHubKey(dataDir);
+  const key = await requireHub(dataDir);
   const next = await prepareNextKey(dataDir);
   const count = await withStore(dataDir, (store) => rotateKey(store, key, next.key), {
     name: 'tahini rotate-key',
