@@ -242,6 +242,17 @@ test('a node that gives no more than its API promises is copied too, over a conn
   ).toMatchObject({ status: 1, stderr: expect.stringContaining('not a Tahini hub') });
 });
 
+test('a misspelt --skip is named', async () => {
+  await using node = await serve(({ request }) =>
+    request.url === '/api/datasets' ? [{ _id: 'orders' }] : {},
+  );
+  const hubs = ['--from', node.url, '--from-jwt', 'any', '--node', fresh.url, '--jwt', fresh.token];
+  expect(await tahini(['migrate', ...hubs, '--skip', 'ordres'])).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('Did you mean "orders"?'),
+  });
+});
+
 test('a hub is not migrated to itself', async () => {
   expect(
     await tahini([

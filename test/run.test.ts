@@ -185,6 +185,12 @@ test('a secret is stored by command, and a run sends it', async () => {
   expect(
     await tahini(['secret', 'key', '--system', 'api'], { ...here.options, input: 'hush\n' }),
   ).toMatchObject({ status: 0 });
+  expect(
+    await tahini(['secret', 'key', '--system', 'api', '--data-dir', 'elsewhere'], {
+      ...here.options,
+      input: 'lost',
+    }),
+  ).toMatchObject({ status: 1, stderr: expect.stringContaining("The hub's key is not here") });
   await here.command('run', '.');
   expect(await here.exported('docks')).toMatchObject([{ _id: 'hush' }]);
 });
@@ -211,4 +217,15 @@ test('a misspelt key is named beside the one that it leaves missing', async () =
   expect((await here.command('run', '.')).stderr).toMatch(
     /"datset" is not used\. Did you mean "dataset"\?\n.*"dataset" is missing/,
   );
+});
+
+test('an option that could have no effect is refused', async () => {
+  const calls = [
+    ['prepare', '--profile', 'prod'],
+    ['eval', '--project', 'no-such-folder'],
+  ];
+  expect(await Promise.all(calls.map((args) => tahini(args)))).toMatchObject([
+    { status: 2, stderr: expect.stringContaining('--profile needs a project') },
+    { status: 2, stderr: expect.stringContaining('There is no such folder') },
+  ]);
 });

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import type { BackupOptions } from './commands/backup';
@@ -28,7 +29,6 @@ const port = new Option('--port <port>', 'the port to listen on').argParser(pars
 const host = new Option('--host <host>', 'the address to listen on').default('127.0.0.1');
 const services = ['gateway', 'auth', 'datasets', 'logs', 'pipes', 'schedules', 'systems', 'worker'];
 
-
 tahini
   .command('start')
   .description('Run the whole hub in the foreground.')
@@ -43,6 +43,7 @@ tahini
     async (project: string | undefined, options: StartOptions & { example?: boolean }, command: Command) => {
       if (options.example && project !== undefined)
         command.error('error: give a project or --example, not both');
+      if (!options.example) refuseLoneProfile(project, command);
       const example = options.example
         ? fileURLToPath(new URL('../examples/harbour', import.meta.url))
         : undefined;
@@ -54,7 +55,11 @@ tahini
   .command('serve')
   .description('Run one service of a hub, on the servers that DATABASE_URL and REDIS_URL name.')
   .addArgument(new Argument('<service>').choices(services))
-  .option('--project <dir>', 'load the plugins of this project; "tahini prepare" loads its configs')
+  .option(
+    '--project <dir>',
+    'load the plugins of this project; "tahini prepare" loads its configs',
+    parseFolder,
+  )
   .addOption(port)
   .addOption(host)
   .action(async (service: string, options: ServeOptions) =>
@@ -68,9 +73,10 @@ tahini
   )
   .argument('[project]', 'a folder of configs to load')
   .addOption(profile)
-  .action(async (project: string | undefined, options: { profile?: string }) =>
-    (await import('./commands/prepare')).prepare(project, options),
-  );
+  .action(async (project: string | undefined, options: { profile?: string }, command: Command) => {
+    refuseLoneProfile(project, command);
+    return (await import('./commands/prepare')).prepare(project, options);
+  });
 
 tahini
   .command('run')
@@ -254,7 +260,7 @@ tahini
     'after',
     `\nExample:\n  echo '{"expr": ["upper", "_S.name"], "source": {"name": "ada"}}' | tahini eval`,
   )
-  .option('--project <folder>', "use the functions of this project's plugins")
+  .option('--project <folder>', "use the functions of this project's plugins", parseFolder)
   .action(async (options: { project?: string }) =>
     (await import('./commands/eval')).evaluateLines(options.project),
   );
@@ -277,6 +283,16 @@ plugin
   );
 
 addRemoteCommands(tahini, dataDir, profile);
+
+function refuseLoneProfile(project: string | undefined, command: Command): void {
+  if (project === undefined && command.getOptionValue('profile') !== undefined)
+    command.error('error: --profile needs a project');
+}
+
+function parseFolder(text: string): string {
+  if (statSync(text, { throwIfNoEntry: false })?.isDirectory()) return text;
+  throw new InvalidArgumentError('There is no such folder.');
+}
 
 function parsePort(text: string): number {
   if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);

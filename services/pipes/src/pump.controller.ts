@@ -1,5 +1,6 @@
 import { Controller, Get, HttpCode, Param, Post } from '@nestjs/common';
 import { type Rights } from '@tahini/policy';
+import { Problem } from '@tahini/problem';
 import {
   Caller,
   CallerRights,
@@ -42,14 +43,14 @@ export class PumpController {
   ): Promise<string> {
     const form = await body.form();
     const field = (name: string): string | undefined => form.get(name) ?? query.text(name);
-    const slice = [...form]
+    const slice = [...form, ...query.all]
       .filter(([name]) => name.startsWith(SLICE))
       .map(([name, value]) => ({ key: name.slice(SLICE.length), value }));
-    const confirmsDeletes = field('confirm-deletes') === 'true';
+    const confirmsDeletes = field('confirm-deletes')?.toLowerCase() === 'true';
     const operations = new Map<string, () => Promise<unknown>>([
-      ['start', () => this.pumps.start(caller, id)],
+      ['start', () => this.pumps.start(caller, id, { confirmsDeletes })],
       ['confirm-deletes', () => this.pumps.start(caller, id, { confirmsDeletes: true })],
-      ['start-rescan', () => this.pumps.start(caller, id, { isRescan: true })],
+      ['start-rescan', () => this.pumps.start(caller, id, { isRescan: true, confirmsDeletes })],
       ['start-slice', () => this.pumps.startSlice(caller, id, slice, { confirmsDeletes })],
       ['remove-slice', () => this.pumps.startSlice(caller, id, slice, { removes: true })],
       ['retry', () => this.pumps.resolveFailures(caller, id, 'retrying')],
@@ -63,7 +64,14 @@ export class PumpController {
       ['set-last-seen-to-end', () => this.pumps.skipToEnd(caller, id)],
       ['import-last-seen', () => this.pumps.importLastSeen(caller, id, field('last-seen'))],
     ]);
-    await chooseOperation(operations, field('operation'))();
+    const operate = chooseOperation(operations, field('operation'));
+    if (slice.length > 0 && !field('operation')!.endsWith('-slice')) {
+      throw new Problem('invalid-slice', {
+        problem: `The operation "${field('operation')}" acts on the whole pipe, and takes no slice.`,
+        remedy: 'Use start-slice or remove-slice.',
+      });
+    }
+    await operate();
     return this.get(rights, id);
   }
 }

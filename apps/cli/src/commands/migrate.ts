@@ -2,7 +2,7 @@ import { InvalidArgumentError } from 'commander';
 import pLimit from 'p-limit';
 import { isObstacle, type Pipe } from '@tahini/config';
 import { encode } from '@tahini/entity';
-import { describe, messageOf, Problem } from '@tahini/problem';
+import { describe, didYouMean, messageOf, Problem } from '@tahini/problem';
 import { say } from '../messages';
 import { copyConfigs } from '../moving/copy-configs';
 import { copyDataset, type Outcome } from '../moving/copy-dataset';
@@ -30,6 +30,18 @@ const NOT_COPIED = {
 
 function report(heading: string, lines: readonly string[]): void {
   if (lines.length > 0) console.log(`\n${heading}\n${lines.map((line) => `  ${line}`).join('\n')}`);
+}
+
+/** A misspelt one would let the dataset through. */
+async function refuseUnknownSkips(node: ServiceApi, skip: readonly string[] = []): Promise<void> {
+  if (skip.length === 0) return;
+  const datasets = await listDatasets(node);
+  const unknown = skip.find((id) => !datasets.has(id));
+  if (unknown === undefined) return;
+  throw new Problem('unknown-dataset', {
+    problem: `--skip names "${unknown}", which is not among the datasets to copy.`,
+    remedy: didYouMean(unknown, datasets.keys()),
+  });
 }
 
 async function copyDatasets(
@@ -73,6 +85,7 @@ export async function migrate(options: MigrateOptions): Promise<void> {
   const hub = await connect(options);
   if ((await hub.requireHubId()) === (await node.hubId()))
     throw new InvalidArgumentError('--from and --node name the same hub.');
+  await refuseUnknownSkips(node, options.skip);
   const operate = ({ id }: Pipe, operation: string, fields = {}): Promise<void> =>
     hub.operate(path`pipes/${id}/pump`, { operation, ...fields });
 

@@ -38,7 +38,7 @@ export const hubOperations: Operations = {
         'import-last-seen',
       ]),
       'last-seen': text('Text for update-last-seen, and JSON for import-last-seen.').optional(),
-      'confirm-deletes': text('`true`, for start-slice.').optional(),
+      'confirm-deletes': text('`true`, for start, start-rescan and start-slice.').optional(),
       comment: text('For disable.').optional(),
     }),
     gives: is.Pump,
