@@ -142,6 +142,16 @@ test('a pump is started, moved, disabled and stopped', async () => {
   api.answer = () => [];
   expect(await hub.run('poll')).toMatchObject({ status: 'SUCCEEDED' });
   expect((await operate('poll', { operation: 'strat' })).body.message).toContain('Did you mean "start"?');
+  expect((await operate('poll', { operation: 'start', 'slice.depot': 'a' })).body.code).toBe('invalid-slice');
+});
+
+test.each([
+  ['9007199254740993', '9007199254740993'],
+  ['"W/\\"a\\\\b\\""', 'W/"a\\b"'],
+  ['"~t2027-01-31T12:00:00Z"', '~t2027-01-31T12:00:00Z'],
+])('the last seen %s is shown as it is', async (json, lastSeen) => {
+  await operate('poll', { operation: 'import-last-seen', 'last-seen': json });
+  expect(await hub.query('{ pipe(id: "poll") { lastSeen } }')).toEqual({ pipe: { lastSeen } });
 });
 
 test('a system uses variables and write-only secrets, and cannot be deleted while in use', async () => {

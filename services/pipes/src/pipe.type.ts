@@ -1,6 +1,7 @@
 import { Field, ID, registerEnumType } from '@nestjs/graphql';
 import { type Catalog, type Pipe as Definition, summarise } from '@tahini/config';
 import { readPosition, type StoredDocument } from '@tahini/engine';
+import { encode } from '@tahini/entity';
 import type { PumpRow } from '@tahini/store';
 import { accountReference, FederatedType } from '@tahini/subgraph';
 import { Finding } from './config.types';
@@ -101,7 +102,9 @@ export class Pipe {
   @Field(() => String, { nullable: true, middleware: [quotesData('id')] })
   get lastSeen(): string | undefined {
     const { since } = readPosition(this.pump?.position ?? null);
-    return since === undefined ? undefined : JSON.stringify(since).replace(/^"(.*)"$/, '$1');
+    if (since === undefined) return undefined;
+    const json = encode(since);
+    return json.startsWith('"') ? (JSON.parse(json) as string) : json;
   }
 
   @Field(() => Boolean, {
