@@ -270,12 +270,15 @@ test('an endpoint or a proxy can be opened to the public, which opens nothing el
 });
 
 test('a pipe that is hidden is in no list, outlasts an upload, and is not born again open', async () => {
-  await given(pipe('unlisted', embedded({ _id: 'a' }), { ...manual, sink: dataset('listed') }));
+  await done(hub.request('POST', '/api/env', { remark: 'Not for developers.' }));
+  const more = { ...manual, sink: dataset('listed'), description: '$ENV(remark)' };
+  await given(pipe('unlisted', embedded({ _id: 'a' }), more));
   await done(
     permit(hub, 'pipes/unlisted', allow(ANONYMOUS, 'write_data'), deny(ROLE.developer, 'read_config')),
   );
   await hub.run('unlisted');
   const all = `{ pipes { id } flows { pipes { id } } schedules { pipe { id } } runs { pipe { id } }
+    variableUsage(name: "remark") { pipeIds } workers { pipeIds }
     configChanges { configId } datasets { writers { id } } log { entries { pipe { id } run { pipe { id } } } } }`;
   const { data, errors } = await developer.graph(all);
   expect(errors).toBeUndefined();

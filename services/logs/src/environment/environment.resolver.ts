@@ -1,6 +1,6 @@
 import { Field, Float, ID, Int, ObjectType, Query, Resolver } from '@nestjs/graphql';
 import { Hub } from '@tahini/engine';
-import type { Rights } from '@tahini/policy';
+import { onPipe, type Rights } from '@tahini/policy';
 import { listWorkers, readWorkload } from '@tahini/store';
 import { CallerRights, Rule } from '@tahini/subgraph';
 import { registerIn } from '../register-in';
@@ -43,7 +43,10 @@ export class EnvironmentResolver {
 
   @Query(() => [Worker])
   @Rule('read_config')
-  workers(): Promise<Worker[]> {
-    return listWorkers(this.hub.store);
+  async workers(@CallerRights() rights: Rights): Promise<Worker[]> {
+    return (await listWorkers(this.hub.store)).map((worker) => ({
+      ...worker,
+      pipeIds: worker.pipeIds.filter((id) => rights.may('read_config', onPipe(id))),
+    }));
   }
 }
