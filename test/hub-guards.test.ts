@@ -152,6 +152,12 @@ test('a tripped breaker shows what it holds, and the pipe goes on by itself once
     { _id: 'b' },
     { _id: 'c' },
   ]);
+  const held = (id) =>
+    hub.request(
+      'GET',
+      `/api/datasets/guarded/entity?uncommitted=true&entity_id=${id}&subset=["eq","_S._id","b"]`,
+    );
+  expect(await Promise.all(['b', 'c'].map(held))).toMatchObject([{ status: 200 }, { status: 404 }]);
   await expect(hub.run('guarded')).rejects.toThrow('has tripped');
   await hub.request(
     'POST',

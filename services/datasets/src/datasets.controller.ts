@@ -123,7 +123,7 @@ export class DatasetsController {
         // As in Sesam, the whole history always has its deletions.
         liveOnly: !query.flag('deleted', at === undefined) && latestOnly,
       },
-      query.text('subset'),
+      await this.datasets.subset(id, query.text('subset')),
     );
     reply.headers(pullHeaders(dataset));
     return streamedReply(jsonArray(pages, textOf), JSON_TYPE);
@@ -190,10 +190,13 @@ export class DatasetsController {
   @Rule('read_data', { dataset: 'id' })
   async entity(@Param('id') id: string, @QueryParameters() query: QueryParameters): Promise<string> {
     query.allow('entity_id', 'offset', 'uncommitted', 'subset');
-    const [entityId = '', offset] = [query.text('entity_id'), query.integer('offset')];
-    const held =
-      query.flag('uncommitted') && offset === undefined && (await this.datasets.heldVersion(id, entityId));
-    return textOf(held || (await this.datasets.version(id, entityId, offset, query.text('subset'))));
+    return textOf(
+      await this.datasets.version(id, query.text('entity_id') ?? '', {
+        offset: query.integer('offset'),
+        subset: query.text('subset'),
+        isHeldToo: query.flag('uncommitted'),
+      }),
+    );
   }
 
   @Get(':id/entities/*')
@@ -204,6 +207,8 @@ export class DatasetsController {
     @Param('*') entityId: string,
     @QueryParameters() query: QueryParameters,
   ): Promise<string> {
-    return textOf(await this.datasets.version(id, entityId, undefined, query.allow('subset').text('subset')));
+    return textOf(
+      await this.datasets.version(id, entityId, { subset: query.allow('subset').text('subset') }),
+    );
   }
 }

@@ -29,10 +29,11 @@ import {
 import type { Caller } from '@tahini/subgraph';
 
 type Filter = VersionFilter & { at?: Date };
+type Fits = (version: Version) => boolean;
 
 async function* where(
   pages: AsyncIterable<Version[]>,
-  fits: (version: Version) => boolean,
+  fits: Fits,
   limit = Infinity,
 ): AsyncGenerator<Version[]> {
   let left = limit;
@@ -63,14 +64,9 @@ export class DatasetsService {
   }
 
   /** Refuses a time that is too early before it gives anything. */
-  async read(
-    dataset: Dataset,
-    { at, ...filter }: Filter,
-    subset?: string,
-  ): Promise<AsyncIterable<Version[]>> {
+  async read(dataset: Dataset, { at, ...filter }: Filter, fits?: Fits): Promise<AsyncIterable<Version[]>> {
     const { store } = this.hub;
     const end = at && (await endAt(store, dataset, at));
-    const fits = subset !== undefined && (await this.subset(dataset.id, subset));
     return (async function* (): AsyncGenerator<Version[]> {
       const pages = readVersions(store, dataset, { ...filter, end, limit: fits ? undefined : filter.limit });
       yield* fits ? where(pages, fits, filter.limit) : pages;
@@ -144,11 +140,16 @@ export class DatasetsService {
     return offsetAfter(this.hub.store, dataset, time);
   }
 
-  /** The latest version, or the one at `offset`. */
-  async version(id: string, entityId: string, offset?: number, subset?: string): Promise<Version> {
+  /** The latest version, or the one at `offset`. With `isHeldToo`, one that its circuit breaker holds comes first. */
+  async version(
+    id: string,
+    entityId: string,
+    { offset, subset, isHeldToo }: { offset?: number; subset?: string; isHeldToo?: boolean },
+  ): Promise<Version> {
     const filter = { before: offset === undefined ? undefined : offset + 1, limit: 1 };
-    const [version] = await readHistory(this.hub.store, await this.get(id), entityId, filter);
-    const fits = subset === undefined ? () => true : await this.subset(id, subset);
+    const held = isHeldToo && offset === undefined && (await this.heldVersion(id, entityId));
+    const [version] = held ? [held] : await readHistory(this.hub.store, await this.get(id), entityId, filter);
+    const fits = (await this.subset(id, subset)) ?? (() => true);
     if (version && (offset ?? version.offset) === version.offset && fits(version)) return version;
     throw new Problem('unknown-entity', {
       kind: 'missing',
@@ -191,7 +192,7 @@ export class DatasetsService {
     });
   }
 
-  async heldVersion(id: string, entityId: string): Promise<Version | undefined> {
+  private async heldVersion(id: string, entityId: string): Promise<Version | undefined> {
     const held = await findDataset(this.hub.store, heldId(await this.get(id)));
     return held && (await findLatest(this.hub.store, held, [entityId]))[0];
   }
@@ -233,7 +234,8 @@ export class DatasetsService {
     this.hub.events.announce('log');
   }
 
-  private async subset(id: string, text: string): Promise<(version: Version) => boolean> {
+  async subset(id: string, text: string | undefined): Promise<Fits | undefined> {
+    if (text === undefined) return undefined;
     const isInSubset = parseSubset(text, id, (await this.hub.catalog()).defaults);
     return (version) => isInSubset(entityOf(version));
   }
