@@ -391,3 +391,22 @@ test('after an edit, only what it affects runs again, and gives what a first loa
   ).toEqual(['quay', 'out passed']);
   expect(await edit(() => rm(project.path('pipes/ship.conf.json')))).toEqual(['side failed']);
 });
+
+test('an edit of a mapping runs its pipes again', async () => {
+  const labelling = (constant) => ({
+    'mappings/label.conf.json': {
+      _id: 'label',
+      type: 'mapping',
+      from: { dataset: 'dock' },
+      to: { dataset: 'labelled' },
+      fields: [{ to: 'label', parts: [{ constant }] }],
+    },
+  });
+  const transform = { type: 'mapping', mapping: 'label' };
+  const configs = [pipe('dock', embedded({ _id: 'a' })), pipe('labelled', dataset('dock'), { transform })];
+  const files = { ...configFiles(...configs, out('labelled')), ...expecting([{ _id: 'a', label: 'old' }]) };
+  expect(await project.test({ ...files, ...labelling('old') })).toEqual({ out: 'passed' });
+
+  await project.write(labelling('new'));
+  expect(await project.test()).toEqual({ out: expect.stringContaining('expected "old", got "new"') });
+});

@@ -40,7 +40,9 @@ function troubleOf({ error, errorCode = '' }: PipeResult): Trouble | undefined {
 /** Changes with all that a pipe's own run depends on, but for other pipes. */
 async function ownStampOf(pipe: Pipe, { folder, catalog, testData }: Inputs): Promise<string> {
   const files = [...(testData.get(pipe.id) ?? []), sourceFileOf(pipe) ?? []].flat();
-  const parts = [pipe.effective, JSON.stringify(catalog.defaults), await stampOf(folder, files)];
+  // The fingerprint covers its mappings, and the obstacle its systems.
+  const others = [pipe.plan?.fingerprint, catalog.obstacleOf(pipe)?.message];
+  const parts = [pipe.effective, JSON.stringify(catalog.defaults), ...others, await stampOf(folder, files)];
   return hash('sha256', parts.join(), 'base64');
 }
 
