@@ -60,7 +60,7 @@ function asDeployed({ env: plain }, { name, port }) {
   const local = { '--host': '127.0.0.1', '--port': String(port) };
   return {
     args: container.args.map((word, at) => local[container.args[at - 1]] ?? word),
-    env: variablesOf(container, plain),
+    env: { ...variablesOf(container, plain), ...(name === 'datasets' && { TAHINI_PLUGINS: 'absent' }) },
   };
 }
 
@@ -97,6 +97,13 @@ test('each process passes its probes and has its own metrics, and the migration 
   }
   const job = containerOf(objects.find(({ kind }) => kind === 'Job'));
   expect(await tahini(job.args, { env: variablesOf(job, secret) })).toMatchObject({ status: 0 });
+});
+
+test('a replica that lacks a plugin tells of it in the log and in its metrics', async () => {
+  const { log } = await hub.query('{ log(path: "plugins/absent", kinds: [ERROR]) { entries { message } } }');
+  expect(log.entries).toEqual([{ message: expect.stringContaining('not loaded in the datasets service') }]);
+  const metrics = await send(`${service('datasets').url}/metrics?scope=process`);
+  expect(await metrics.text()).toContain('tahini_plugins_not_loaded 1');
 });
 
 test("either gateway's set-up link works, and the login then holds on the other", async () => {

@@ -6,8 +6,9 @@ import { setUpJournal } from '@tahini/journal';
 import { deriveKey } from '@tahini/keys';
 import { Problem } from '@tahini/problem';
 import { noteServedUrl } from '@tahini/store';
-import { loadPlugins } from '../hub/load-plugins';
-import { openHub, Parts } from '../hub/parts';
+import { loadPlugins, logLoadFailures } from '../hub/load-plugins';
+import { openHub } from '../hub/open-hub';
+import { Parts } from '../hub/parts';
 import { builtForGateway, invitationWith } from '../hub/serve';
 import { sharedKey, sharedSetting, subgraphUrl } from '../hub/service-settings';
 import { subgraphs } from '../hub/subgraphs';
@@ -61,6 +62,7 @@ export async function serve(name: string, { project, ...address }: ServeOptions)
       { key, plugins },
     );
     const { hub, redis } = opened;
+    await logLoadFailures(hub, name);
     const resources = { ...opened.resources, modules: [CallersModule] };
     // Before the probes answer, so that a worker that is ready is at work.
     if (name === 'worker') {

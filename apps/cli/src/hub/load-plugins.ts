@@ -1,8 +1,10 @@
+import { hostname } from 'node:os';
 import { fileURLToPath } from 'node:url';
+import type { Hub } from '@tahini/engine';
+import { tell } from '@tahini/journal';
 import { hasForeignCode, Plugins } from '@tahini/plugins';
 import { Problem } from '@tahini/problem';
 import { endWithCommand } from '../ending';
-import { say } from '../messages';
 
 function loadMs(): number | undefined {
   const { TAHINI_PLUGIN_LOAD_SECONDS: text } = process.env;
@@ -28,10 +30,23 @@ export async function findPlugins(project?: string): Promise<Plugins> {
 /** Names those that fail, and goes on without them. */
 export async function loadPlugins(project?: string): Promise<Plugins> {
   const plugins = await findPlugins(project);
-  for (const { name, message } of plugins.failures) say(`The plugin "${name}" is not loaded. ${message}`);
+  for (const { name, message } of plugins.failures)
+    tell('error', `The plugin "${name}" is not loaded. ${message}`, { plugin: name });
   return plugins;
 }
 
 export function sayInitFailures({ loaded }: Plugins): void {
-  for (const { initFailure } of loaded) if (initFailure) say(initFailure.message);
+  for (const { id, initFailure } of loaded)
+    if (initFailure) tell('error', initFailure.message, { plugin: id });
+}
+
+/** The studio lists the plugins of one replica only, so each of the others tells of its own in the hub's log. */
+export async function logLoadFailures(hub: Hub, service: string): Promise<void> {
+  for (const { name, message } of hub.plugins.failures) {
+    await hub.log({
+      kind: 'error',
+      path: `plugins/${name}`,
+      message: `The plugin "${name}" is not loaded in the ${service} service on ${hostname()}. ${message}`,
+    });
+  }
 }

@@ -19,7 +19,7 @@ export class MetricsController {
   async metrics(@CallerRights() rights: Rights, @QueryParameters() query: QueryParameters): Promise<string> {
     const scope = query.allow('scope').choice('scope', ['hub', 'process']);
     const registries = [
-      ...(scope === 'hub' ? [] : [processMetrics()]),
+      ...(scope === 'hub' ? [] : [processMetrics(this.hub)]),
       ...(scope === 'process' ? [] : [await hubMetrics(this.hub, rights)]),
     ];
     return Registry.merge(registries).metrics();

@@ -1,4 +1,5 @@
 import { Histogram, Registry } from 'prom-client';
+import type { Hub } from '@tahini/engine';
 import { addFigure } from './figure';
 
 /** Every label comes from a closed set: a route is its pattern, and never a path that a caller chose. */
@@ -11,7 +12,7 @@ export const requestSeconds = new Histogram({
 });
 
 /** prom-client's default metrics would sample the event loop a hundred times a second, even in an idle hub. */
-export function processMetrics(): Registry {
+export function processMetrics({ plugins }: Hub): Registry {
   const registry = new Registry();
   registry.registerMetric(requestSeconds);
   const add = addFigure.bind(undefined, registry);
@@ -27,5 +28,6 @@ export function processMetrics(): Registry {
     'Time in which the thread that answers requests was busy.',
     performance.eventLoopUtilization().active / 1000,
   );
+  add('tahini_plugins_not_loaded', 'Plugins that this process has failed to load.', plugins.failures.length);
   return registry;
 }
