@@ -1,5 +1,15 @@
 export { readEntries } from './entries';
-export { ALL, describeResource, HUB, onDataset, onPipe, onSystem, PERMISSIONS, permissionsOf, PUBLIC_PERMISSIONS } from './permissions';
+export {
+  ALL,
+  describeResource,
+  HUB,
+  onDataset,
+  onPipe,
+  onSystem,
+  PERMISSIONS,
+  permissionsOf,
+  PUBLIC_PERMISSIONS,
+} from './permissions';
 export type { Entry, Permission, Resource, ResourceKind } from './permissions';
 export { Policy, UNLIMITED } from './policy';
 export type { Passage } from './policy';

@@ -36,7 +36,9 @@ class Parameters {
 
   /** Any of `known`, with commas between. */
   choices<Word extends string>(name: string, known: readonly Word[]): Word[] | undefined {
-    return this.text(name)?.split(',').map((text) => wordAmong(known, name, text));
+    return this.text(name)
+      ?.split(',')
+      .map((text) => wordAmong(known, name, text));
   }
 
   flag(name: string, fallback = false): boolean {

@@ -1,7 +1,14 @@
 import { Controller, Get, Res, type StreamableFile } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { logLineOf } from '@tahini/store';
-import { Caller, invalidParameter, QueryParameters, Rule, streamedReply, UntilClosed } from '@tahini/subgraph';
+import {
+  Caller,
+  invalidParameter,
+  QueryParameters,
+  Rule,
+  streamedReply,
+  UntilClosed,
+} from '@tahini/subgraph';
 import { LogService } from './log.service';
 import { LogChanges, type LogEntry, LogKinds } from './log.types';
 
@@ -41,8 +48,8 @@ export class LogController {
   ): Promise<StreamableFile> {
     parameters.allow(...FILTERS, 'after', 'last', 'format');
     const search = await this.log.prepare(caller, {
-      kinds: parameters.choices( 'kind', Object.values(LogKinds)),
-      changes: parameters.choices( 'change', Object.values(LogChanges)),
+      kinds: parameters.choices('kind', Object.values(LogKinds)),
+      changes: parameters.choices('change', Object.values(LogChanges)),
       path: parameters.text('path'),
       pipeId: parameters.text('pipe'),
       runId: parameters.integer('run')?.toString(),
@@ -52,8 +59,7 @@ export class LogController {
       exclude: parameters.text('exclude'),
       include: parameters.text('include'),
     });
-    const { type, extension, lineOf } =
-      FORMATS[parameters.choice('format', ['jsonl', 'text']) ?? 'jsonl'];
+    const { type, extension, lineOf } = FORMATS[parameters.choice('format', ['jsonl', 'text']) ?? 'jsonl'];
     const cursor = await this.log.newestId();
     const span = { after: parameters.integer('after'), before: cursor + 1 };
     const batches = this.log.stream(search, span, parameters.integer('last'), signal);

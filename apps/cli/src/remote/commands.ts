@@ -5,8 +5,6 @@ import type { MigrateOptions } from '../commands/migrate';
 import type { SyncOptions } from '../commands/sync';
 import { repeated } from '../repeated';
 
-
-
 function parseCount(text: string): number {
   if (/^\d{1,6}$/.test(text)) return Number(text);
   throw new InvalidArgumentError('Give a whole number.');

@@ -4,7 +4,6 @@ import type { Purpose } from '../links/links.repository';
 import { registerIn } from '../register-in';
 import type { StoredAccount } from './accounts.repository';
 
-
 export const Purposes: Record<Purpose, Purpose> = {
   INVITATION: 'INVITATION',
   RESET: 'RESET',

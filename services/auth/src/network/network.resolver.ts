@@ -6,7 +6,6 @@ import { appendLogEntry, changeNetworkSettings, readNetworkSettings, Store } fro
 import { Caller, Gate, Rule } from '@tahini/subgraph';
 import { registerIn } from '../register-in';
 
-
 @InputType('NetworkInput', { registerIn })
 @ObjectType({ isAbstract: true, registerIn })
 class NetworkLists {

@@ -2,7 +2,6 @@ import { Field, ID, InputType, ObjectType, registerEnumType } from '@nestjs/grap
 import type { Entry, Resource } from '@tahini/policy';
 import { registerIn } from '../register-in';
 
-
 export const ResourceKinds = { HUB: 'hub', PIPE: 'pipe', SYSTEM: 'system', DATASET: 'dataset' } as const;
 registerEnumType(ResourceKinds, { name: 'ResourceKind', registerIn });
 

@@ -3,7 +3,6 @@ import type { MailServer as StoredServer } from '@tahini/store';
 import type { ProviderKind } from '../providers/providers.repository';
 import { registerIn } from '../register-in';
 
-
 type Security = StoredServer['security'];
 
 const Securities: Record<Security, Security> = { STARTTLS: 'STARTTLS', TLS: 'TLS', NONE: 'NONE' };

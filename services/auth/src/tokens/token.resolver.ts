@@ -16,7 +16,6 @@ import { registerIn } from '../register-in';
 import type { StoredToken } from './tokens.repository';
 import { Tokens } from './tokens.service';
 
-
 @ObjectType({ registerIn })
 class Token {
   @Field(() => ID) id!: string;
