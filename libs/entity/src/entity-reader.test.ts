@@ -15,6 +15,14 @@ async function read(input, size = 5, options = {}) {
   return entities;
 }
 
+test.each([1, 2, 7, 100])('items that are no objects can be taken too, in chunks of %i', async (size) => {
+  const text = '[12345, "~f1.50", {"a": 1}, [{"a": 2}], null, -1.5e3,9007199254740993]';
+  const options = { other: (item) => item };
+
+  expect(await read(text, size, options)).toEqual(decode(text));
+  await expect(read('[1, 23', size, options)).rejects.toMatchObject({ code: 'truncated-json' });
+});
+
 const key = fc.oneof(
   fc.constantFrom('a', 'ab', 'b', 'long name a', 'long name b', 'å', '"', '__proto__'),
   fc.string(),

@@ -2,9 +2,11 @@ import { Problem } from '@tahini/problem';
 import { JsonParser, PADDING, type ParseOptions } from './json-parser';
 import { CLOSE_LIST, COMMA, expected, OPEN_DICT, OPEN_LIST, Stop } from './json-scanner';
 import { hugeExponent, MAX_ENTITY_BYTES, tooDeep } from './limits';
-import type { Entity } from './value';
+import type { Entity, Value } from './value';
 
-export interface ReadOptions extends ParseOptions {
+export interface ReadOptions<Other = never> extends ParseOptions {
+  /** Takes an item of the array that is no object. Without it, that is a fault. */
+  other?: (item: Value) => Other;
   /** Sees the wanted bytes of each entity, once and in order. One for which it gives true is left out. */
   sieve?: (record: Uint8Array) => boolean;
   /** For bytes from the middle of JSON Lines: what came before them, so that an error names the right place. */
@@ -30,10 +32,10 @@ const REMEDIES: Record<string, string> = {
 };
 
 /** Reads a JSON array of objects, one object, or JSON Lines. The entities before a fault come before its error. */
-export async function* readEntities(
+export async function* readEntities<Other = never>(
   bytes: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
-  options: ReadOptions = {},
-): AsyncGenerator<Entity[], void> {
+  options: ReadOptions<Other> = {},
+): AsyncGenerator<(Entity | Other)[], void> {
   const reader = new EntityReader(options);
   for await (const chunk of bytes) {
     for (let start = 0; start < chunk.length; start += MAX_PIECE_BYTES) {
@@ -46,23 +48,23 @@ export async function* readEntities(
 type Position = 'start' | 'between-objects' | 'first-item' | 'next-item' | 'after-item' | 'after-array';
 
 /** Parses as many whole entities as its bytes hold, and keeps the rest for the next chunk. */
-class EntityReader {
+class EntityReader<Other> {
   private readonly parser: JsonParser;
   private position: Position = 'start';
   private entitiesRead: number;
   private length = 0;
   private scanAtLength = BOM.length;
-  private readonly entities: Entity[] = [];
+  private readonly entities: (Entity | Other)[] = [];
   /** Above 0, the sieve has kept most of the last entities, so each is built at once and not read twice. */
   private eagerness = EAGERNESS;
 
-  constructor(private readonly options: ReadOptions) {
+  constructor(private readonly options: ReadOptions<Other>) {
     this.parser = new JsonParser(options);
     this.parser.line += options.before?.lines ?? 0;
     this.entitiesRead = options.before?.entities ?? 0;
   }
 
-  *read(chunk: Uint8Array): Generator<Entity[], void> {
+  *read(chunk: Uint8Array): Generator<(Entity | Other)[], void> {
     const old = this.parser.bytes;
     const size = this.length + chunk.length + PADDING;
     if (old.length < size) {
@@ -74,11 +76,11 @@ class EntityReader {
     if (this.length >= this.scanAtLength) yield* this.drain(false);
   }
 
-  *finish(): Generator<Entity[], void> {
+  *finish(): Generator<(Entity | Other)[], void> {
     yield* this.drain(true);
   }
 
-  private *drain(isLast: boolean): Generator<Entity[], void> {
+  private *drain(isLast: boolean): Generator<(Entity | Other)[], void> {
     const { parser, length } = this;
     parser.begin(length);
     const { read, problem } = this.scan(isLast);
@@ -136,7 +138,7 @@ class EntityReader {
     const { parser } = this;
     const { line } = parser;
     const { sieve } = this.options;
-    if (parser.bytes[start] !== OPEN_DICT) this.refuseNonObject(start);
+    if (parser.bytes[start] !== OPEN_DICT) return this.other(start);
     let entity = parser.entity(start, this.eagerness > 0);
     const { end } = parser;
     if (end - start > MAX_ENTITY_BYTES) throw this.tooLarge(line);
@@ -152,6 +154,14 @@ class EntityReader {
     }
     this.entitiesRead++;
     return end;
+  }
+
+  private other(start: number): number {
+    const { other } = this.options;
+    if (!other || !this.position.endsWith('item')) this.refuseNonObject(start);
+    this.entities.push(other(this.parser.item(start)));
+    this.entitiesRead++;
+    return this.parser.end;
   }
 
   private get ordinal(): string {

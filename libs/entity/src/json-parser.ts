@@ -88,6 +88,15 @@ export class JsonParser extends JsonScanner {
     return this.dict(start, 1, this.root, builds);
   }
 
+  /** An item of the outermost array that is no object. */
+  item(start: number): Value {
+    this.height = 0;
+    const item = this.value(start, 1, this.unshaped, true);
+    // A number may go on in the next chunk.
+    if (this.end === this.length) throw expected('"," or "]"', this.end);
+    return item;
+  }
+
   /** The wanted fields of the last entity as they were written, until the next is read. */
   wantedBytes(): Uint8Array {
     const { bytes, stretches, stretchesEnd, view } = this;

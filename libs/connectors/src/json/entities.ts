@@ -13,7 +13,7 @@ async function* refusingBlank(bytes: AsyncIterable<Uint8Array>): AsyncGenerator<
   if (isBlank) throw emptyInput('To say that there are no entities, give [].');
 }
 
-export const jsonEntities = (
+export const jsonEntities = <Other = never>(
   bytes: AsyncIterable<Uint8Array>,
-  options: ReadOptions,
-): AsyncIterable<Entity[]> => readEntities(refusingBlank(bytes), options);
+  options: ReadOptions<Other>,
+): AsyncIterable<(Entity | Other)[]> => readEntities(refusingBlank(bytes), options);

@@ -32,7 +32,9 @@ export function contentOf(answer: Answer, bytes: Uint8Array, isJson: boolean): M
   if (bytes.length === 0) return undefined;
   let text;
   try {
-    text = new TextDecoder(charsetOf(answer), { fatal: true }).decode(bytes);
+    const decoder = new TextDecoder(charsetOf(answer), { fatal: true });
+    // Unless it streams, Node reads windows-1252 as Latin-1, and € becomes a control character.
+    text = decoder.decode(bytes, { stream: true }) + decoder.decode();
   } catch {
     if (!isJson) return Bytes.of(bytes);
     throw replyProblem(

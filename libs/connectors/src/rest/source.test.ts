@@ -34,6 +34,23 @@ describe('entities', () => {
       { payload_property: 'a', id_expression: '{{ entity }}' },
       [{ response: 1, _id: '1' }],
     ],
+    [
+      'a bare list of ids',
+      ['a', 7],
+      { id_expression: '{{ entity }}' },
+      [
+        { response: 'a', _id: 'a' },
+        { response: 7, _id: '7' },
+      ],
+    ],
+    [
+      'windows-1252',
+      reply(200, Buffer.from('{"a": "\x80 \x96 \xf8"}', 'latin1'), {
+        'Content-Type': 'application/json; charset=windows-1252',
+      }),
+      {},
+      [{ a: '€ – ø' }],
+    ],
     ['a 204', reply(204), {}, []],
     [
       'a field',

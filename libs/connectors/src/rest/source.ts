@@ -123,7 +123,7 @@ export const restSource = defineSource({
     const variables = responseVariables(streamed);
     for await (const items of placingProblems(
       { place: placeOf(answer.url) },
-      jsonEntities(answer.body(), {}),
+      jsonEntities(answer.body(), { other: (item) => item }),
     )) {
       yield entitiesOf(items, answer, variables);
     }
