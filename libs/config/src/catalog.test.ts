@@ -14,9 +14,15 @@ const connectors = {
       unsupported: ['subset'],
       config: z.object({ url: z.string().describe('Where the entities are.') }),
     }),
+    defineSource({ ...about, type: 'http_endpoint', isReceiver: true, config: z.object({}) }),
   ],
   sinks: [
-    defineDatasetSink({ ...about, type: 'dataset', config: z.object({}), target: (_, id) => ({ id }) }),
+    defineDatasetSink({
+      ...about,
+      type: 'dataset',
+      config: z.object({ breaker: z.int().optional() }),
+      target: ({ breaker }, id) => ({ id, breaker }),
+    }),
   ],
 };
 
@@ -84,6 +90,10 @@ test.each([
     'warning p.json:9:25, pump.shedule_interval: "shedule_interval" is not used. Did you mean "schedule_interval"?',
   ],
   [{ batch_size: '$ENV(size)' }, 'warning p.json:8:17, batch_size: The variable "size" is not set.'],
+  [
+    { source: { type: 'http_endpoint' }, sink: { breaker: 5 } },
+    'unsupported p.json:7:3, sink: A receiver cannot have a circuit breaker.',
+  ],
 ])('%j is reported by name', (more, finding) => {
   expect(findings(pipe(more))).toEqual([expect.stringContaining(finding)]);
 });
@@ -94,7 +104,32 @@ test('a missing variable stops only a pipe that needs it', () => {
     return catalog.canRun(catalog.pipe('p'));
   };
   expect(canRun({ source: { type: 'json', url: '$ENV(url)' } })).toBe(false);
+  expect(canRun({ namespaces: { identity: '$ENV(name)' } })).toBe(false);
   expect(canRun({ pump: { schedule_interval: '$ENV(seconds)' }, comment: '$ENV(gone)' })).toBe(true);
+});
+
+test('an option that lacks its variable leaves those beside it in force', () => {
+  const gone = '$ENV(gone)';
+  const metadata = {
+    type: 'metadata',
+    global_defaults: { max_merged: gone, if_source_empty: 'fail' },
+    task_manager: { disable_user_pipes: gone, disable_pump_scheduler: true },
+  };
+  const pipeWith = (mode) =>
+    pipe({
+      batch_size: gone,
+      disable_set_last_seen: true,
+      pump: { mode, batch_retries: gone, max_read_retries: 2 },
+    });
+  const catalog = catalogOf(`[${JSON.stringify(metadata)}, ${pipeWith('off')}]`);
+
+  expect(catalog.areSchedulesOff).toBe(true);
+  expect(catalog.pipe('p')).toMatchObject({
+    allowsReset: false,
+    pump: { mode: 'off', max_read_retries: 2 },
+    plan: { source: { ifEmpty: 'fail' } },
+  });
+  expect(catalogOf(pipeWith('scheduled')).pipe('p').pump.mode).toBe('manual');
 });
 
 test('a variable is a value, never more config, and an option that looks like transit stays text', () => {

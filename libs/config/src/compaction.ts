@@ -12,7 +12,7 @@ const hours = z.number().min(0).max(CENTURY_HOURS).optional().describe('Give a n
 const seconds = z.number().min(0).optional().describe('Give a number of seconds.');
 const growth = z.number().min(1).optional().describe('Give 1 or more: 1.1 waits for 10% more versions.');
 
-export const pipeOptions = z.object({
+export const compactionOptions = z.object({
   automatic: z.boolean().default(true),
   sink: z.boolean().optional(),
   keep_versions: versions,
@@ -52,7 +52,7 @@ export interface Compaction {
   runHours?: number;
 }
 
-function resolve(own: z.output<typeof pipeOptions>, defaults: CompactionDefaults): Compaction {
+function resolve(own: z.output<typeof compactionOptions>, defaults: CompactionDefaults): Compaction {
   const keepVersions = own.keep_versions ?? defaults.compaction_keep_versions;
   const threshold = own.time_threshold_hours ?? defaults.compaction_time_threshold_hours;
   const followsSink = own.sink ?? (own.automatic && defaults.default_compaction_type === 'sink');
@@ -72,8 +72,8 @@ function resolve(own: z.output<typeof pipeOptions>, defaults: CompactionDefaults
 
 /** Undefined when an option cannot be read, here or in the defaults. Nothing is removed on a guess. */
 export function readCompaction(section: Section, defaults?: CompactionDefaults): Compaction | undefined {
-  section.reportOtherKeys(Object.keys(pipeOptions.shape));
-  const own = section.read(pipeOptions);
+  section.reportOtherKeys(Object.keys(compactionOptions.shape));
+  const own = section.read(compactionOptions);
   if (!own || !defaults || section.lacksVariable) return undefined;
   const compaction = resolve(own, defaults);
   if (compaction.keepVersions > 0 || compaction.hours > 0) return compaction;

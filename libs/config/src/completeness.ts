@@ -2,12 +2,12 @@ import { z } from '@tahini/sdk';
 import type { InputPlan } from './dataset-input';
 import type { Section } from './section';
 
-export const options = z.object({
+export const completenessOptions = z.object({
   include_completeness: z.array(z.string()).optional(),
   exclude_completeness: z.array(z.string()).default([]),
 });
 
-export const COMPLETENESS_KEYS = Object.keys(options.shape);
+export const COMPLETENESS_KEYS = Object.keys(completenessOptions.shape);
 
 export interface CompletenessPlan {
   /** The datasets whose completeness the sink inherits. By default the pipe's inputs. */
@@ -18,7 +18,7 @@ export interface CompletenessPlan {
 }
 
 export function readCompleteness(pipe: Section, input: InputPlan | undefined): CompletenessPlan {
-  const read = pipe.read(options);
+  const read = pipe.read(completenessOptions);
   const isCalled = JSON.stringify(pipe.at('transform').plain ?? null).includes('["completeness",');
   return {
     included: read?.include_completeness,

@@ -167,8 +167,8 @@ export function refuseRepeats(documents: readonly ConfigDocument[]): void {
   const seen = new Map<string, ConfigDocument>();
   for (const document of documents) {
     const { kind, id } = document;
-    const first = seen.get(`${kind}/${id}`);
-    seen.set(`${kind}/${id}`, document);
+    const first = seen.get(keyOf(document));
+    seen.set(keyOf(document), document);
     if (!first) continue;
     const report = reportOn(document).at('_id');
     const problem = `The ${kind} "${id}" is also defined ${first.file ? `in ${first.file}` : 'earlier'}.`;

@@ -1,9 +1,9 @@
 import { conditional, type Connectors, type Definition, z } from '@tahini/sdk';
-import { compactionDefaults, pipeOptions as compactionOptions } from './compaction';
-import { options as completenessOptions } from './completeness';
+import { compactionDefaults, compactionOptions } from './compaction';
+import { completenessOptions } from './completeness';
 import { indexTopicsOptions } from './index-topics';
 import { globalDefaults, hubOptions, taskManager } from './metadata';
-import { options as namespaceOptions } from './namespaces';
+import { namespaceOptions } from './namespaces';
 import { OPTION_HELP } from './option-help';
 import { pipeOptions } from './pipe';
 import { pumpOptions } from './pump';
@@ -12,7 +12,7 @@ import { scheduleOptions } from './schedule';
 import { commonOptions } from './source';
 import { labels } from './system';
 import { dtlOptions, mappingTransformOptions } from './transforms';
-import { options as triggerOptions } from './trigger';
+import { triggerOptions } from './trigger';
 import { workingSetOptions } from './working-set';
 
 type Schema = z.core.JSONSchema.JSONSchema;

@@ -18,7 +18,7 @@ export {
   splitTexts,
 } from './config-document';
 export type { ConfigDocument } from './config-document';
-export { CONFIG_FOLDERS, CONFIG_KINDS } from './config-kinds';
+export { CONFIG_FOLDERS } from './config-kinds';
 export type { ConfigKind, NamedKind } from './config-kinds';
 export { isZip, MAX_CONFIG_BYTES, readArchive, writeArchive } from './config-archive';
 export { documentsIn, fileOf, filesOf, joinConfigs } from './config-files';
@@ -30,6 +30,7 @@ export type { Finding, FindingSummary, Severity } from './findings';
 export { flowsOf, surroundingsOf } from './flows';
 export type { Flow } from './flows';
 export { checkKeyChanges, findPicker, type MappingConfig, pipesOfMapping } from './mapping';
+export { componentsOf } from './pipe';
 export type { Pipe, PipePlan } from './pipe';
 export { isProject, profileFile, filesUnder, OVERRIDES_FILE, readProject, scanProject } from './project';
 export type { FilledNode, NodeStep } from './node-step';
@@ -54,5 +55,4 @@ export type { ConnectorStep, DtlStep, Step } from './transforms';
 export { parseVariable, parseVariables, writeVariables } from './variables';
 export type { Variables } from './variables';
 export { publishedSchema } from './published-schema';
-export { componentsOf } from './pipe';
 export type { IndexTopics } from './index-topics';

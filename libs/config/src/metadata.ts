@@ -51,12 +51,15 @@ export function readMetadata(
   inner.reportOtherKeys(Object.keys({ ...globalDefaults.shape, ...compactionDefaults.shape }));
   section.at('namespaces').reportOtherKeys(['default']);
   const defaults = {
-    ...(section.read(hubOptions) ?? hubOptions.parse({})),
-    ...(inner.read(globalDefaults) ?? globalDefaults.parse({})),
+    ...(section.read(hubOptions) ?? section.salvage(hubOptions)),
+    ...(inner.read(globalDefaults) ?? inner.salvage(globalDefaults)),
     compaction: inner.read(compactionDefaults),
   };
-  section.at('task_manager').reportOtherKeys(Object.keys(taskManager.shape));
-  const areSchedulesOff = Object.values(section.at('task_manager').read(taskManager) ?? {}).includes(true);
+  const switches = section.at('task_manager');
+  switches.reportOtherKeys(Object.keys(taskManager.shape));
+  const areSchedulesOff = Object.values(switches.read(taskManager) ?? switches.salvage(taskManager)).includes(
+    true,
+  );
   const indexTopics = readIndexTopics(section.at('index_requests'));
   return { defaults, areSchedulesOff, indexTopics, findings: section.report.findings };
 }

@@ -2,14 +2,14 @@ import { z } from '@tahini/sdk';
 import type { Section } from './section';
 
 const names = z.object({ identity: z.string().optional(), property: z.string().optional() });
-export const options = z.object({
+export const namespaceOptions = z.object({
   namespaced_identifiers: z.boolean().optional(),
   namespaces: names.default({}),
   add_namespaces: z.boolean().optional(),
   remove_namespaces: z.boolean().optional(),
 });
 
-export const NAMESPACE_KEYS = Object.keys(options.shape);
+export const NAMESPACE_KEYS = Object.keys(namespaceOptions.shape);
 
 export interface Namespaces {
   identity: string;
@@ -22,7 +22,7 @@ export interface Namespaces {
 }
 
 export function readNamespaces(pipe: Section, pipeId: string, isOnByDefault: boolean): Namespaces {
-  const read = pipe.read(options);
+  const read = pipe.read(namespaceOptions);
   pipe.at('namespaces').reportOtherKeys(Object.keys(names.shape));
   return {
     identity: read?.namespaces.identity ?? pipeId,

@@ -11,7 +11,7 @@ const LONGEST_SECONDS = 30 * 86_400;
 
 const id = z.string().refine(isValidId, `This cannot be an id. ${ID_RULE}`);
 
-export const nodeOptions = labels.extend({
+const nodeOptions = labels.extend({
   type: z.string().describe("One of a plugin's types of node."),
   id: id.optional().describe('Unique in the runset. By default its type.'),
   system: z.string().optional().describe('Give the id of a system.'),

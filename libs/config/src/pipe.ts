@@ -166,7 +166,7 @@ export function readFilledPipe(
   const { id } = document;
   const section = Section.of(document, variables);
   section.reportOtherKeys(KEYS);
-  const options = section.read(pipeOptions);
+  const options = section.read(pipeOptions) ?? section.salvage(pipeOptions);
   const permissions = readPermissions(section, 'pipe');
   const pump = readPump(section.at('pump'), id);
   const compaction = readCompaction(section.at('compaction'), defaults.compaction);
@@ -201,37 +201,6 @@ export function readFilledPipe(
   const input = source?.input;
   const target = targetOf(section.at('sink'), sink, id);
   checkDatasetId(section.at('sink'), target?.id);
-  const namespaces = {
-    ...names,
-    adds: names.adds ?? (names.isOn && !input),
-    removes: names.removes ?? (names.isOn && !target),
-  };
-
-  const findings = blamingUnloadedPlugins(section, connectors);
-  const parts = PARTS.map((key) => section.at(key));
-  const canRun =
-    findings.every(({ severity }) => severity === 'warning') && !parts.some((part) => part.lacksVariable);
-  const content = encodeSorted([
-    { ...namespaces, ...uriPrefixesOf(defaults) },
-    ...parts.map((part) => part.exact),
-    ...Array.from(used.values(), (each) => each?.rules ?? null),
-  ]);
-  const functions = addedFunctionsIn(content);
-  const revisions = [
-    source?.definition.revision,
-    ...steps.map((step) => (isDtl(step) ? undefined : step.definition.revision)),
-    ...functions.map(({ origin }) => origin?.revision),
-  ];
-  const fingerprint = createHash('sha256').update(content).update(revisions.join('')).digest('base64url');
-  const policy = options?.reprocessing_policy ?? defaults.reprocessing_policy;
-  const rescans = options?.rescan_when_config_changes ?? defaults.rescan_when_config_changes;
-  const actsOutside =
-    sink?.definition.kind === 'outside' || steps.some((step) => !isDtl(step) && step.hasSideEffects);
-  // Sending again may do harm, and reading an outside source again may be costly. That needs both settings, as in Sesam.
-  const reprocesses = input
-    ? (actsOutside ? policy === 'automatic' : policy !== 'continue') && rescans !== false
-    : policy === 'automatic' && rescans === true;
-  const tracksChildren = target?.tracksChildren ?? content.includes('["create-child",');
   if (role === 'receiver' && target?.breaker) {
     section.report
       .at('sink')
@@ -242,6 +211,37 @@ export function readFilledPipe(
         'Put it on the next pipe.',
       );
   }
+  const namespaces = {
+    ...names,
+    adds: names.adds ?? (names.isOn && !input),
+    removes: names.removes ?? (names.isOn && !target),
+  };
+
+  const findings = blamingUnloadedPlugins(section, connectors);
+  const canRun =
+    findings.every(({ severity }) => severity === 'warning') &&
+    ![...PARTS, ...NAMESPACE_KEYS].some((key) => section.at(key).lacksVariable);
+  const content = encodeSorted([
+    { ...namespaces, ...uriPrefixesOf(defaults) },
+    ...PARTS.map((key) => section.at(key).exact),
+    ...Array.from(used.values(), (each) => each?.rules ?? null),
+  ]);
+  const functions = addedFunctionsIn(content);
+  const revisions = [
+    source?.definition.revision,
+    ...steps.map((step) => (isDtl(step) ? undefined : step.definition.revision)),
+    ...functions.map(({ origin }) => origin?.revision),
+  ];
+  const fingerprint = createHash('sha256').update(content).update(revisions.join('')).digest('base64url');
+  const policy = options.reprocessing_policy ?? defaults.reprocessing_policy;
+  const rescans = options.rescan_when_config_changes ?? defaults.rescan_when_config_changes;
+  const actsOutside =
+    sink?.definition.kind === 'outside' || steps.some((step) => !isDtl(step) && step.hasSideEffects);
+  // Sending again may do harm, and reading an outside source again may be costly. That needs both settings, as in Sesam.
+  const reprocesses = input
+    ? (actsOutside ? policy === 'automatic' : policy !== 'continue') && rescans !== false
+    : policy === 'automatic' && rescans === true;
+  const tracksChildren = target?.tracksChildren ?? content.includes('["create-child",');
   const [systemId, sinkSystemId] = [sourceAt, sinkAt].map((part) => textOf(part?.at('system')));
   const systemIds = [
     systemId,
@@ -262,8 +262,8 @@ export function readFilledPipe(
     secretNames: secretsNamedIn(section.plain),
     permissions,
     findings,
-    name: options?.name,
-    description: options?.description,
+    name: options.name,
+    description: options.description,
     role,
     endpoint: role === 'pump' ? undefined : `/api/${role}s/${encodeURIComponent(id)}/${route}`,
     sourceType: textOf(sourceAt?.at('type')),
@@ -284,7 +284,7 @@ export function readFilledPipe(
     // A cron expression asks for certain times, so it turns signals off unless the source turns them on.
     startsOnChange:
       !!input && (input.signals ?? (defaults.use_signalling_internally && !pump.cron_expression)),
-    allowsReset: !options?.disable_set_last_seen,
+    allowsReset: !options.disable_set_last_seen,
     actsOutside,
     isGlobal:
       !!target && (section.at('metadata').at('global').plain === true || target.id.startsWith('global-')),
@@ -296,7 +296,7 @@ export function readFilledPipe(
             dtlSteps,
             sink,
             namespaces,
-            batchSize: options?.batch_size,
+            batchSize: options.batch_size,
             fingerprint,
             pluginFunctions: functions.map(({ name }) => name),
             reprocesses,

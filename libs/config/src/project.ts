@@ -6,6 +6,7 @@ import {
   type ConfigDocument,
   findingsIn,
   InvalidConfig,
+  keyOf,
   refuseRepeats,
   splitConfigs,
 } from './config-document';
@@ -96,7 +97,7 @@ export async function scanProject(
   for (const file of whitelist === undefined ? files : await whitelisted(files, whitelist)) {
     try {
       for (const document of splitConfigs(await read(file))) {
-        const key = `${document.kind}/${document.id}`;
+        const key = keyOf(document);
         if (documents.has(key)) refuseRepeats([documents.get(key)!, document]);
         documents.set(key, document);
       }

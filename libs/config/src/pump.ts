@@ -45,10 +45,13 @@ export const pumpOptions = z.object({
 
 export type PumpOptions = z.output<typeof pumpOptions>;
 
-/** A pump that cannot be read runs only by hand, since its schedule is not known. */
+/** A pump that cannot be read whole runs only by hand, since its schedule may not be known. */
+const unscheduled = (options: PumpOptions): PumpOptions =>
+  options.mode === 'off' ? options : { ...options, mode: 'manual' };
+
 export function readPump(section: Section, pipeId: string): PumpOptions {
   section.reportOtherKeys(Object.keys(pumpOptions.shape));
-  const options = section.read(pumpOptions) ?? pumpOptions.parse({ mode: 'manual' });
+  const options = section.read(pumpOptions) ?? unscheduled(section.salvage(pumpOptions));
   if (options.partial_rescan_run_count !== undefined && options.partial_rescan_delta === undefined) {
     const problem = '"partial_rescan_run_count" is not used without "partial_rescan_delta".';
     section.report

@@ -2,7 +2,7 @@ import { decode, decodeNumber, getField, isDict, toDouble, type Value } from '@t
 import { didYouMean } from '@tahini/problem';
 import { z } from '@tahini/sdk';
 import { type ConfigText, parseJson, reportOn } from './config-document';
-import { MISSING_VARIABLE, type Report } from './findings';
+import { isObstacle, MISSING_VARIABLE, type Report } from './findings';
 import { fillVariables, type Variables } from './variables';
 
 export const prose = z.union([z.string(), z.array(z.string()).transform((lines) => lines.join('\n'))]);
@@ -141,6 +141,15 @@ export class Section {
         .add('error', 'invalid-option', ...explain(issue, help));
     }
     return result.data;
+  }
+
+  /** For when `read` has failed, and each option has a default: only those at fault fall back to it. */
+  salvage<Schema extends z.ZodObject>(schema: Schema): z.output<Schema> {
+    const sound = Object.keys(schema.shape)
+      .map((key) => [key, this.at(key)] as const)
+      .filter(([, { isAbsent, report }]) => !isAbsent && !report.own.some(isObstacle))
+      .map(([key, { plain }]) => [key, plain] as const);
+    return parseOptions(schema, Object.fromEntries(sound)).data!;
   }
 
   /** Names each key that is not among `known`, so that none is ignored silently. */

@@ -3,7 +3,7 @@ import { type Entity, getField, isDict, type Value } from '@tahini/entity';
 import { z } from '@tahini/sdk';
 import type { Section } from './section';
 
-export const options = z.object({
+export const triggerOptions = z.object({
   key: z.string().default('_trigger'),
   value: z
     .union([z.string(), z.number(), z.boolean()])
@@ -21,8 +21,8 @@ const valuesAt = (value: Value | undefined, keys: readonly string[]): (Value | u
 /** Reads `trigger_on`: which entities a transform takes. The others pass it untouched. */
 export function readTrigger(section: Section): Trigger | undefined {
   if (section.isAbsent) return undefined;
-  section.reportOtherKeys(Object.keys(options.shape));
-  const trigger = section.read(options);
+  section.reportOtherKeys(Object.keys(triggerOptions.shape));
+  const trigger = section.read(triggerOptions);
   if (!trigger) return undefined;
   const { key, value } = trigger;
   const [keys, matches] = [key.split('.'), glob(String(value))];
