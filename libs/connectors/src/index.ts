@@ -57,7 +57,7 @@ export { convertAnalyses } from './song/convert';
 export { type SongConnection, UNKNOWN_TO_SONG } from './song/system';
 export type { KafkaConnection } from './kafka/connection';
 export { Subscription, type TopicMessage } from './kafka/subscription';
-export { plainJson } from './jinja/values';
+export { plainJson } from './json/text';
 export { spreadsheetLine } from './csv/line-writer';
 export { referencePage } from './reference-page';
 

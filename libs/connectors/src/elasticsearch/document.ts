@@ -1,6 +1,6 @@
 import { encode, type Entity } from '@tahini/entity';
 import { Problem } from '@tahini/sdk';
-import { plainJson } from '../jinja/values';
+import { plainJson } from '../json/text';
 
 const MAX_ID_BYTES = 512;
 

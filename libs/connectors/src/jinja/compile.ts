@@ -1,7 +1,7 @@
 import { decodeNumber, isDict, setField, type Value } from '@tahini/entity';
 import { Problem, withSecrets } from '@tahini/sdk';
 import type { Builtin, Call } from './builtin';
-import { builtinNamed, filters, functions, namespaces } from './filters';
+import { builtinNamed, filters, functions, htmlEscaped, namespaces } from './filters';
 import { methods } from './methods';
 import { arithmetic, comparisons, memberOf, sliceOf } from './operators';
 import { predicates } from './predicates';
@@ -48,6 +48,10 @@ function isJoinedText(node: Node): boolean {
 }
 
 export const textOfPieces = (pieces: Piece[]): string => pieces.map(({ text }) => text).join('');
+
+/** Escapes each value that is not marked `safe`. */
+export const htmlOfPieces = (pieces: Piece[]): string =>
+  pieces.map(({ kind, text }) => (kind === 'value' ? htmlEscaped(text) : text)).join('');
 
 /** Turns the tree into closures. No JavaScript is generated. */
 export class Compiler {

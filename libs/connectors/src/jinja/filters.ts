@@ -13,6 +13,7 @@ import {
   type Value,
 } from '@tahini/entity';
 import { didYouMean } from '@tahini/sdk';
+import { plainJson } from '../json/text';
 import { type Builtin, builtins, type Call, taking } from './builtin';
 import { numberOf, percentFormat, rounded, truncated } from './formats';
 import { decodeJwt } from './jwt';
@@ -20,7 +21,7 @@ import { alsoFilters, byDtl, countOf, joined, onText, reading } from './methods'
 import { arithmetic, MAX_DIGITS, memberOf, sliceOf } from './operators';
 import { predicates } from './predicates';
 import { invalidTemplate } from './syntax';
-import { dictOf, Duration, isTruthy, itemsOf, type Maybe, percentEncoded, plainJson, textOf } from './values';
+import { dictOf, Duration, isTruthy, itemsOf, type Maybe, percentEncoded, textOf } from './values';
 
 export function builtinNamed(table: ReadonlyMap<string, Builtin>, kind: string, name: string): Builtin {
   const builtin = table.get(name);

@@ -50,11 +50,12 @@ const splitting = (isFromEnd: boolean): Builtin =>
     const parts = sep == null ? text.split(/\s+/).filter(Boolean) : text.split(textOf(sep));
     const most = countOf(maxsplit, -1);
     if (most < 0 || most >= parts.length) return parts;
-    const glue = sep == null ? ' ' : textOf(sep);
     const kept = parts.length - most;
-    return isFromEnd
-      ? [parts.slice(0, kept).join(glue), ...parts.slice(kept)]
-      : [...parts.slice(0, most), parts.slice(most).join(glue)];
+    const [start, end] = isFromEnd ? [0, kept] : [most, parts.length];
+    // White space within the rest stays as it is.
+    const [pieces, glue] =
+      sep == null ? [text.match(isFromEnd ? /\s*\S+/gy : /\S+\s*/g)!, ''] : [parts, textOf(sep)];
+    return parts.toSpliced(start, end - start, pieces.slice(start, end).join(glue));
   });
 
 export function joined(items: Maybe[], glue: string, { budget }: Call): string {

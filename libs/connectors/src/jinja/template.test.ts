@@ -2,6 +2,7 @@ import { generateKeyPairSync } from 'node:crypto';
 import { describe, expect, test } from '@jest/globals';
 import { decode } from '@tahini/entity';
 import { SignJWT } from 'jose';
+import { htmlOfPieces } from './compile';
 import { compileTemplate } from './template';
 
 const variables = decode(`{
@@ -126,12 +127,13 @@ test.each([
   ],
   ['{{ now() - built > timedelta(days=1) }} {{ built.year }}', 'True 2024'],
   ["{{ missing.a.b.split('?')[0] }}", ''],
+  ["{{ ' a  b  c '.split(none, 1) }} {{ ' a  b  c '.rsplit(none, 1) }}", "['a', 'b  c '] [' a  b', 'c']"],
 ])('%s', (source, text) => expect(render(source)).toBe(text));
 
 test('HTML escapes values, but not twice and not those marked safe', () => {
   const template = compileTemplate("<b>{{ a }} {{ a | e }} {{ a | safe }} {{ '<i>' ~ a }}");
 
-  expect(template.renderHtml({ a: '<' })).toBe('<b>&lt; &lt; < <i>&lt;');
+  expect(htmlOfPieces(template.pieces({ a: '<' }))).toBe('<b>&lt; &lt; < <i>&lt;');
 });
 
 test('neither a secret nor a value is taken for Jinja', () => {

@@ -1,7 +1,6 @@
 import { type Dict, getField } from '@tahini/entity';
 import { Problem, z } from '@tahini/sdk';
 import { Compiler, type Piece, type Statement, textOfPieces } from './compile';
-import { htmlEscaped } from './filters';
 import { invalidTemplate, parseTemplate } from './syntax';
 import { Budget, type Maybe, templateFailed } from './values';
 
@@ -15,8 +14,6 @@ export interface Template {
   /** The variables that it reads. */
   names: ReadonlySet<string>;
   render(variables: Variables): string;
-  /** Escapes each value that is not marked `safe`. */
-  renderHtml(variables: Variables): string;
   pieces(variables: Variables): Piece[];
 }
 
@@ -71,10 +68,6 @@ export function compileTemplate(source: string, { secret = noSecrets }: Template
     names: compiler.names,
     pieces,
     render: (variables) => textOfPieces(pieces(variables)),
-    renderHtml: (variables) =>
-      pieces(variables)
-        .map(({ kind, text }) => (kind === 'value' ? htmlEscaped(text) : text))
-        .join(''),
   };
 }
 

@@ -1,4 +1,4 @@
-import { Decimal, type Dict, encode, isDict, isNumeric, Scalar, toDouble, type Value } from '@tahini/entity';
+import { Decimal, type Dict, isDict, isNumeric, Scalar, toDouble, type Value } from '@tahini/entity';
 import { Problem } from '@tahini/sdk';
 
 /** A template sees only the values of entities, so there is no object to reach JavaScript through. */
@@ -108,22 +108,6 @@ export function itemsOf(value: Maybe, budget: Budget): Value[] {
 
 export const dictOf = (pairs: Iterable<readonly [string, Maybe]>): Dict =>
   Object.fromEntries(Array.from(pairs, ([key, value]) => [key, value ?? null]));
-
-/** JSON with no transit tags, for a system that knows none. A decimal is a number with all its digits. */
-export function plainJson(value: Value, layout?: { indent?: number }, depth = 0): string {
-  if (value instanceof Scalar) return isNumeric(value) ? value.text : JSON.stringify(value.text);
-  if (typeof value !== 'object' || value === null) return encode(value);
-  const write = (item: Value): string => plainJson(item, layout, depth + 1);
-  // With a layout it is Python's: sorted keys, and spaces.
-  const keys = Array.isArray(value) ? [] : layout ? Object.keys(value).sort() : Object.keys(value);
-  const [open, close, items] = Array.isArray(value)
-    ? ['[', ']', value.map(write)]
-    : ['{', '}', keys.map((key) => `${JSON.stringify(key)}:${layout ? ' ' : ''}${write(value[key]!)}`)];
-  if (layout?.indent === undefined || items.length === 0)
-    return open + items.join(layout ? ', ' : ',') + close;
-  const line = (level: number): string => `\n${' '.repeat(layout.indent! * level)}`;
-  return open + items.map((item) => line(depth + 1) + item).join(',') + line(depth) + close;
-}
 
 /** Leaves only the characters that mean nothing anywhere in a URL. */
 export const percentEncoded = (text: string): string =>

@@ -9,7 +9,7 @@ const binarySyntax =
 const wellKnown = /^(objectguid|objectsid|sidhistory|tokengroups|jpegphoto|thumbnailphoto|usercertificate)$/;
 
 /** Whether each attribute is binary, by its names in lower case. `definitions` are as in RFC 4512, section 4.1.2. */
-export function binaryAttributes(definitions: string[]): Map<string, boolean> {
+function binaryAttributes(definitions: string[]): Map<string, boolean> {
   const types = new Map<string, { syntax?: string; parent?: string }>();
   for (const definition of definitions) {
     const text = definition.replace(/ DESC '[^']*'/, '');

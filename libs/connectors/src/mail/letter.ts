@@ -2,8 +2,7 @@ import type { Entity } from '@tahini/entity';
 import { type Mail, Problem } from '@tahini/sdk';
 import { compile } from 'html-to-text';
 import MailComposer from 'nodemailer/lib/mail-composer';
-import { textOfPieces } from '../jinja/compile';
-import { htmlEscaped } from '../jinja/filters';
+import { htmlOfPieces, textOfPieces } from '../jinja/compile';
 import type { Piece, Template } from '../jinja/template';
 import { Fields, unfit } from '../messages/fields';
 import type { Letter } from '../messages/outbox';
@@ -76,7 +75,7 @@ export function letterWriter(config: MailConfig, server: SmtpConnection): (entit
     const body = piecesOf(fields.template('body_template', entity), entity);
     const plain = fields.optionalTemplate('text_body_template', entity);
     if (!plain && !body.some(hasTags)) return { text: textOfPieces(body) };
-    const html = body.map(({ kind, text }) => (kind === 'value' ? htmlEscaped(text) : text)).join('');
+    const html = htmlOfPieces(body);
     return { html, text: plain ? textOfPieces(piecesOf(plain, entity)) : textOfHtml(html) };
   }
 

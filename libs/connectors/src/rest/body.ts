@@ -3,9 +3,10 @@ import { Bytes, type Dict, encode, isDict, type Value } from '@tahini/entity';
 import { Problem } from '@tahini/sdk';
 import { textOfPieces } from '../jinja/compile';
 import type { Piece } from '../jinja/template';
-import { percentEncoded, plainJson } from '../jinja/values';
+import { percentEncoded } from '../jinja/values';
+import { isJsonDocument, plainJson } from '../json/text';
 import type { OperationOptions } from './options';
-import { isJsonText, jsonText, pairsOf } from './shape';
+import { jsonText, pairsOf } from './shape';
 
 type PayloadType = NonNullable<OperationOptions['payload-type']>;
 
@@ -63,7 +64,7 @@ export function bodyOf(
         ? { type: given ?? 'application/octet-stream', body: payload.bytes }
         : { type: given ?? 'text/plain; charset=utf-8', body: isText ? payload : plainJson(payload) };
     default: {
-      const isWritten = isText && /^\s*[[{]/.test(payload) && isJsonText(payload);
+      const isWritten = isText && isJsonDocument(payload);
       const body = isWritten ? payload : type === 'json' ? plainJson(payload) : encode(payload);
       return { type: given ?? 'application/json', body };
     }

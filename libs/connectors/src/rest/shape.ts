@@ -2,22 +2,14 @@ import { decode, type Dict, isDict, isNumeric, Scalar, setField, type Value } fr
 import { Problem } from '@tahini/sdk';
 import { textOfPieces } from '../jinja/compile';
 import type { Piece, Template, Variables } from '../jinja/template';
-import { type Maybe, plainJson, templateFailed, textOf } from '../jinja/values';
+import { type Maybe, templateFailed, textOf } from '../jinja/values';
+import { isJsonText, plainJson } from '../json/text';
 
 const SKIP = 'sesam:markskip';
 const AS_JSON = 'sesam:markjson';
 
 /** A value of a config whose keys and texts are templates. `join` writes one that is nothing but a text. */
 export type Shape = (variables: Variables, join?: (pieces: Piece[]) => string) => Maybe;
-
-export function isJsonText(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
-}
 
 /** Writes JSON whose structure is the template's own: no value can end its string or add a field. */
 export function jsonText(pieces: Piece[]): string {

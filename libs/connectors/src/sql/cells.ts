@@ -5,13 +5,15 @@ import {
   encode,
   isFloat,
   isNumeric,
+  plainText,
   TimeZone,
   toDecimal,
   type Value,
 } from '@tahini/entity';
 import { Problem } from '@tahini/sdk';
+import { isJsonDocument, plainJson } from '../json/text';
 import type { TableColumn } from './dialect';
-import { faceText, parseTimestamp, plainText } from './values';
+import { faceText, parseTimestamp } from './values';
 
 const NUMBER = /^[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?$|^NaN$|^-?Infinity$/;
 const HAS_OFFSET = /\d:\d\d(?:\.\d+)? ?(?:Z|[-+][\d:]+)$/;
@@ -24,14 +26,6 @@ export const arrayItem = (text: string | null): string =>
   text === null
     ? 'NULL'
     : `"${text.includes('"') || text.includes('\\') ? text.replace(/["\\]/g, '\\$&') : text}"`;
-
-function isJsonText(value: Value): value is string {
-  try {
-    return typeof value === 'string' && typeof JSON.parse(value) === 'object';
-  } catch {
-    return false;
-  }
-}
 
 /** Turns values into the text that a column's type is read from. */
 export class Cells {
@@ -82,7 +76,7 @@ export class Cells {
       case 'instant':
         return this.time(value, column);
       case 'json':
-        return isJsonText(value) ? value : encode(value);
+        return typeof value === 'string' && isJsonDocument(value) ? value : plainJson(value);
       case 'array':
         return typeof value === 'string' && value.startsWith('{') ? value : this.array([value].flat());
       case 'set':

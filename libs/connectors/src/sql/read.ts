@@ -1,4 +1,4 @@
-import { Datetime, type Entity, setField } from '@tahini/entity';
+import { Datetime, type Entity, plainText, setField } from '@tahini/entity';
 import { type Cursor, Problem, type Slice, type SourceContext } from '@tahini/sdk';
 import { sql } from 'kysely';
 import { compositeId } from '../composite-id';
@@ -9,7 +9,6 @@ import { Resumption } from './resumption';
 import type { Session } from './session';
 import { checkSliceColumns } from './slices';
 import { isIncremental, type SourceConfig } from './source-options';
-import { plainText } from './values';
 
 interface Selection {
   query: Sql;
@@ -151,6 +150,8 @@ function entityMaker(
 
 export async function* readRows(config: SourceConfig, context: SourceContext): AsyncGenerator<Entity[]> {
   await using session = await (context.system as SqlConnection).open('read', context.signal);
+  if (config.updated_query && (config.table || !config.updated_column))
+    context.log('"updated_query" is not used: it needs "query" and "updated_column", and no "table".');
   const resumption =
     isIncremental(config) && !context.slice ? new Resumption(session, config, context) : undefined;
   // Said at once, so that a read that breaks off stores no place of the pump's choosing.

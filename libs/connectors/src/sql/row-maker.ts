@@ -1,4 +1,4 @@
-import { Datetime, type Entity, getField, TimeZone, type Value } from '@tahini/entity';
+import { Datetime, type Entity, getField, plainText, TimeZone, type Value } from '@tahini/entity';
 import { Problem } from '@tahini/sdk';
 import { compositeId, partsOfId } from '../composite-id';
 import { Cells } from './cells';
@@ -6,7 +6,6 @@ import type { TableColumn, TableShape, Write } from './dialect';
 import { columnNamed, findNamed, keyColumns, listed } from './names';
 import type { Session } from './session';
 import { columnOf, keyNames, type SinkConfig } from './sink-options';
-import { plainText } from './values';
 
 const MAX_REMEMBERED_NAMES = 1000;
 

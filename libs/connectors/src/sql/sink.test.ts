@@ -330,10 +330,10 @@ test('PostgreSQL fails an entity with NUL in its text, and MariaDB keeps it', as
 
 test('what PostgreSQL gives is written back unchanged', async () => {
   await postgres.query(`create type mood as enum ('glad'); create domain code as varchar(3);
-    create table given as select 1 id, 'glad'::mood a, 'abc'::code b, array[['x"', null]] c, '{"n": [1.5, "~x"]}'::jsonb d,
+    create table given as select 1 id, 'glad'::mood a, 'abc'::code b, array[['x"', null]] c, '{"n": [1.5, 0.12345678901234567891, "~x"]}'::jsonb d,
       timestamp 'infinity' e, timestamptz '2024-03-01 00:30+02' f, 'NaN'::float8 g, 1e300::float8 h, interval '1 day' i,
       gen_random_uuid() j, B'101' k, date '2024-03-01' l, time '10:30:00.5' m, 'a'::char(3) n, '"text"'::jsonb o,
-      array['\\x00'::bytea] p, false q, '10.0.0.0/8'::cidr r, timetz '10:30+02' s;
+      array['\\x00'::bytea] p, false q, '10.0.0.0/8'::cidr r, timetz '10:30+02' s, '"null"'::jsonb t;
     create table copy (like given)`);
 
   await postgres.write({ table: 'copy', primary_key: 'id' }, [

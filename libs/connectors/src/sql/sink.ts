@@ -7,7 +7,7 @@ export const sqlSink = defineSink({
   summary: 'Inserts or updates a row for each entity, and deletes the row of a deleted one.',
   notes: [
     'A batch is one transaction of bulk statements, so the options that tune bulk files are not used. If the database refuses an entity, only that entity fails.',
-    "A property goes to the column of its name, in any letter case. The run's log names those that have no column. A list or a dict is written as JSON, unless the column is an array or a set.",
+    "A property goes to the column of its name, in any letter case. The run's log names those that have no column. A list or a dict is written as JSON, unless the column is an array or a set. In a JSON column its values have no transit tags, so a decimal is a number.",
     'A column that the entity lacks gets `NULL` or its default, so no old value stays behind. A default that the database makes up, such as an identity or the current time, is set only in a new row. To leave a column to others, put it in `blacklist`.',
     "A deleted entity that lacks the key's properties is found by its `_id`, provided that the `_id` was the key in all that the pipe has written. Otherwise it fails.",
   ],

@@ -1,9 +1,8 @@
-import type { Entity } from '@tahini/entity';
+import { type Entity, plainText } from '@tahini/entity';
 import { Problem, type SliceKey } from '@tahini/sdk';
 import type { Field } from './dialect';
 import { columnNamed, findNamed } from './names';
 import type { SourceConfig } from './source-options';
-import { plainText } from './values';
 
 function textIn(entity: Entity, column: string): string | undefined {
   const property = Object.hasOwn(entity, column)

@@ -146,6 +146,10 @@ describe.each(all)('$name', (server) => {
 
     expect(pipe.since).toBe("it's \\ ?");
     expect(await pipe.next()).toEqual(['2']);
+
+    const logged = [];
+    await server.read({ query, updated_query, primary_key: 'id' }, { log: (line) => logged.push(line) });
+    expect(logged).toEqual([expect.stringContaining('"updated_query" is not used')]);
   });
 });
 

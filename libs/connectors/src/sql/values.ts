@@ -1,4 +1,4 @@
-import { Bytes, Datetime, Decimal, decode, encode, float, integer, Scalar, type Value } from '@tahini/entity';
+import { Bytes, Datetime, Decimal, decode, float, integer, type Value } from '@tahini/entity';
 import type { Cell, Field, Kind } from './dialect';
 
 export type Reading = Omit<Field, 'name'>;
@@ -22,9 +22,6 @@ export const plusSeconds = (instant: Datetime, seconds: number): Datetime | unde
 /** As in `2024-03-01T00:30:00.25`. Further digits are cut, since rounding could reach the year 10000. */
 export const faceText = ({ text }: Datetime, fractionDigits: number): string =>
   text.length === 10 ? `${text}T00:00:00` : text.slice(0, Math.min(text.length - 1, 20 + fractionDigits));
-
-export const plainText = (value: Value): string =>
-  typeof value === 'string' ? value : value instanceof Scalar ? value.text : encode(value);
 
 const fromText = (kind: Kind, read: (text: string) => Value): Reading => ({
   kind,

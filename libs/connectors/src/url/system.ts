@@ -1,5 +1,5 @@
 import { defineSystem, Problem, type SystemContext, z } from '@tahini/sdk';
-import { checkedChain } from '../tls';
+import { checkedChain, tlsOptions } from '../tls';
 import { addressFromBase, addressFromPattern } from './address';
 import { UrlConnection, type UrlSettings } from './connection';
 import { digestLogin } from './digest';
@@ -55,10 +55,7 @@ const unchecked = z.object({
     .boolean()
     .default(true)
     .describe("Refuses a server whose certificate is not trusted. Sesam's default is `false`."),
-  custom_ca_pem_chain: z
-    .string()
-    .nullish()
-    .describe('Certificates in PEM form to trust in place of the public authorities.'),
+  custom_ca_pem_chain: tlsOptions.custom_ca_pem_chain,
   connect_timeout: z.number().positive().default(60).describe('Seconds to wait for a connection.'),
   read_timeout: z
     .number()
@@ -145,7 +142,7 @@ export function urlSettingsOf(config: Config, context?: SystemContext): UrlSetti
   };
 }
 
-export const connectUrl = (config: Config, context?: SystemContext): UrlConnection =>
+const connectUrl = (config: Config, context?: SystemContext): UrlConnection =>
   new UrlConnection(urlSettingsOf(config, context));
 
 /** For a source that has a whole URL and no system. */

@@ -1,4 +1,4 @@
-import { Bytes, Datetime, isNumeric, toDecimal } from '@tahini/entity';
+import { Bytes, Datetime, isNumeric, plainText, toDecimal } from '@tahini/entity';
 import type { Cursor } from '@tahini/sdk';
 import { MysqlQueryCompiler, sql } from 'kysely';
 import { digitsOf, integerType, SIGNED, sizeOf } from '../create-table';
@@ -6,7 +6,7 @@ import type { Dialect, Kind, Login, Sql, TableColumn, TableName, TableShape, Wri
 import type { Session } from '../session';
 import type { ColumnDefinition } from '../sink-options';
 import { assignments, isTheKey, quoted, quotedNames } from '../statements';
-import { faceText, plainText } from '../values';
+import { faceText } from '../values';
 import { MysqlWire } from './wire';
 
 /** What a backslash means depends on the server's mode, so text that would need an escape is sent in hex. */

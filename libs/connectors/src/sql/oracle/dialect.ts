@@ -1,4 +1,4 @@
-import { Bytes, Datetime, isNumeric, toDecimal } from '@tahini/entity';
+import { Bytes, Datetime, isNumeric, plainText, toDecimal } from '@tahini/entity';
 import type { Cursor } from '@tahini/sdk';
 import { DefaultQueryCompiler, sql } from 'kysely';
 import { digitsOf, sizeOf } from '../create-table';
@@ -6,7 +6,7 @@ import type { Dialect, Kind, Login, Sql, TableColumn, TableName, TableShape, Wri
 import type { Session } from '../session';
 import type { ColumnDefinition } from '../sink-options';
 import { assignments, mergeClauses, quoted, slot, STANDARD_QUOTATIONS, updateClauses } from '../statements';
-import { faceText, plainText } from '../values';
+import { faceText } from '../values';
 import { type OracleOptions, OracleWire } from './wire';
 
 class Compiler extends DefaultQueryCompiler {

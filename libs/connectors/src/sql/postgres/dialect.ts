@@ -1,4 +1,4 @@
-import { Bytes } from '@tahini/entity';
+import { Bytes, plainText } from '@tahini/entity';
 import { PostgresQueryCompiler, sql } from 'kysely';
 import { arrayItem } from '../cells';
 import { digitsOf, integerType, SIGNED, sizeOf } from '../create-table';
@@ -15,7 +15,6 @@ import {
   slots,
   STANDARD_QUOTATIONS,
 } from '../statements';
-import { plainText } from '../values';
 import { codeOf, PostgresWire, READER, readingOf } from './wire';
 
 const objectsTo = (text: string): string | undefined =>

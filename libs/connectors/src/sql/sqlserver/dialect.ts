@@ -1,4 +1,4 @@
-import { Bytes, Datetime, isNumeric, toDecimal } from '@tahini/entity';
+import { Bytes, Datetime, isNumeric, plainText, toDecimal } from '@tahini/entity';
 import type { Cursor } from '@tahini/sdk';
 import iconv from 'iconv-lite';
 import { MssqlQueryCompiler, sql } from 'kysely';
@@ -7,7 +7,7 @@ import type { Dialect, Kind, Login, Sql, TableColumn, TableName, TableShape } fr
 import type { Session } from '../session';
 import type { ColumnDefinition } from '../sink-options';
 import { quoted, STANDARD_QUOTATIONS } from '../statements';
-import { faceText, plainText } from '../values';
+import { faceText } from '../values';
 import { ROLLBACK, type SqlServerOptions, SqlServerWire } from './wire';
 import { merge, remove, updateThenInsert } from './writes';
 
