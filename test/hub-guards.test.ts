@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import { Store } from '@tahini/store';
 import { dataset, dtl, eventually, hops, manual, pipe, receiver, serve, startHub } from '@tahini/testing';
 import { mergeServedSuite } from './engine/merge-served-suite';
 
@@ -179,6 +180,16 @@ test('a rule that pauses holds up no other pipe', async () => {
 
   expect(await hub.run('quick')).toMatchObject({ status: 'SUCCEEDED' });
   expect(await ask('slow', 'status')).toEqual({ status: 'RUNNING' });
+});
+
+test('a worker indexes for search what has been written', async () => {
+  await create(receiver('wrecks'));
+  await push('wrecks', { _id: 'w' });
+  const store = await Store.open(hub.databaseUrl);
+
+  await eventually(async () =>
+    expect((await store.query('select from search_segment')).rowCount).toBeGreaterThan(0),
+  ).finally(() => store.close());
 });
 
 test('a pump can ask to run whenever the hub starts', async () => {

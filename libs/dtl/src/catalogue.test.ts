@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { generateKeyPairSync } from 'node:crypto';
-import { readFileSync, writeFileSync } from 'node:fs';
 
 import { beforeAll, expect, test } from '@jest/globals';
 import { decode, encodeSorted } from '@tahini/entity';
+import { expectPage } from '@tahini/testing';
 import { exampleSetting } from './examples';
 import { catalogue, compileTransform, MemoryDatasets, referencePage } from './index';
 
@@ -60,8 +60,4 @@ test('the language is complete, and all of it has examples', () => {
   expect([count('function'), count('transform')]).toEqual([150, 20]);
 });
 
-test('the reference page is up to date', () => {
-  const page = new URL('../../../docs/dtl-functions.md', import.meta.url);
-  if (process.env.UPDATE_DOCS) writeFileSync(page, referencePage());
-  expect(readFileSync(page, 'utf8')).toBe(referencePage());
-});
+test('the reference page is up to date', () => expectPage('dtl-functions.md', referencePage()));

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { indexForSearch } from '@tahini/engine';
 import { journal } from '@tahini/journal';
 import { messageOf } from '@tahini/problem';
-import type { Events } from '@tahini/queue';
+import { type Events, Loop } from '@tahini/queue';
 import { isLoading, type Store } from '@tahini/store';
 
 /** Changes gather for so long, so that each does not make a segment of its own. */
@@ -15,41 +15,38 @@ const LONGEST_REST_MS = 5000;
 
 /** Every worker has one, and a lock in Postgres lets one at a time through. */
 export function startSearchIndexer(store: Store, events: Events): { close(): Promise<void> } {
-  const closing = new AbortController();
-  const { signal } = closing;
-  let changed = new AbortController();
-  const stopListening = events.on('dataset', () => changed.abort());
-
+  let hasChanged = false;
   let workStart = 0;
+
   async function pace(): Promise<void> {
     const worked = performance.now() - workStart;
     if (await isLoading(store))
-      await sleep(Math.min(RESTS_PER_WORK * worked, LONGEST_REST_MS), undefined, { signal });
-    signal.throwIfAborted();
+      await sleep(Math.min(RESTS_PER_WORK * worked, LONGEST_REST_MS), undefined, { signal: loop.signal });
+    loop.signal.throwIfAborted();
     workStart = performance.now();
   }
 
-  const looping = (async (): Promise<void> => {
-    while (!signal.aborted) {
-      try {
-        await sleep(GATHER_MS, undefined, { signal });
-        changed = new AbortController();
-        workStart = performance.now();
-        // New changes gather first, or a steady trickle would keep this loop going.
-        while ((await indexForSearch(store, pace)) && !changed.signal.aborted);
-      } catch (error) {
-        if (signal.aborted) return;
+  const loop: Loop = new Loop(async () => {
+    try {
+      await sleep(GATHER_MS, undefined, { signal: loop.signal });
+      [hasChanged, workStart] = [false, performance.now()];
+      // New changes gather first, or a steady trickle would keep this going.
+      while ((await indexForSearch(store, pace)) && !hasChanged);
+    } catch (error) {
+      if (!loop.signal.aborted)
         journal('error', `Indexing for search failed, and is tried again later: ${messageOf(error)}`);
-      }
-      await sleep(POLL_MS, undefined, { signal: changed.signal }).catch(() => undefined);
     }
-  })();
+    return Date.now() + POLL_MS;
+  });
+  loop.start();
+  const stopListening = events.on('dataset', () => {
+    hasChanged = true;
+    loop.wake();
+  });
   return {
     close() {
       stopListening();
-      closing.abort();
-      changed.abort();
-      return looping;
+      return loop.close();
     },
   };
 }

@@ -1,3 +1,4 @@
+import { onSystem } from '@tahini/policy';
 import type { Listed, NodeChange, ServiceContext } from '@tahini/sdk';
 import {
   endMirrorChange,
@@ -9,6 +10,7 @@ import {
   releaseMirrorChange,
 } from '@tahini/store';
 import type { Hub } from '../hub';
+import { quoteOf } from './acting';
 import { remirror } from './mirror-operations';
 import { isProject, type MirrorSpec, projectIdOf } from './mirror-plan';
 import { keptText, PluginCalls } from './plugin-calls';
@@ -103,7 +105,7 @@ const DONE = {
 /** Sends one change. If that fails, it stays first in its queue, and is tried again later. */
 export async function deliverChange(hub: Hub, change: MirrorChange, signal: AbortSignal): Promise<void> {
   const { runsetId, systemId, pluginId, author: user, action } = change;
-  const quotes = systemId ? [`system/${systemId}`] : [];
+  const quotes = systemId ? [quoteOf(onSystem(systemId))] : [];
   const calls = new PluginCalls(hub, {
     pluginId,
     systemId: systemId || undefined,

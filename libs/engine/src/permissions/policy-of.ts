@@ -1,8 +1,6 @@
-import { type Catalog, occasionsOf, type Pipe } from '@tahini/config';
+import { type Catalog, keyOf, occasionsOf, type Pipe } from '@tahini/config';
 import { type Entry, type Passage, Policy, type Resource } from '@tahini/policy';
 import type { PermissionList } from '@tahini/store';
-
-const keyOf = ({ kind, id }: Resource): string => `${kind}/${id}`;
 
 export const passageOf = ({ sourceDatasets, joinedDatasets, target, pump, systemId }: Pipe): Passage => ({
   reads: [...sourceDatasets, ...joinedDatasets],

@@ -20,7 +20,7 @@ import type { Hub } from '../hub';
 import { MAX_RECOVERIES, RECOVERABLE } from '../pump/claim';
 import { SHUTDOWN } from '../pump/run-pipe';
 
-export const runsetEntry = (run: RunsetRun, kind: NewLogEntry['kind'], message: string): NewLogEntry => ({
+const runsetEntry = (run: RunsetRun, kind: NewLogEntry['kind'], message: string): NewLogEntry => ({
   kind,
   path: `runsets/${run.runsetId}`,
   message: `${run.isDry ? 'Dry run' : 'Run'} ${run.id} ${message}`,

@@ -50,7 +50,7 @@ export function typeOf(value: Value): string {
   return Object.entries(SCALARS).find(([, Kind]) => value instanceof Kind)?.[0] ?? typeof value;
 }
 
-/** The keys that a dataset adds to every entity, and that no sink stores. */
+/** False for the keys that a dataset adds to every entity, and that no sink stores. */
 export const isContentKey = (key: string): boolean => key === '_id' || !key.startsWith('_');
 
 class Tally {
