@@ -8,6 +8,7 @@ import { busy } from './parts/busy.mjs';
 import { chain } from './parts/chain.mjs';
 import { confirm } from './parts/confirm.mjs';
 import { connectors } from './parts/connectors.mjs';
+import { features } from './parts/features.mjs';
 import { mappings } from './parts/mappings.mjs';
 import { log } from './parts/log.mjs';
 import { memory } from './parts/memory.mjs';
@@ -52,6 +53,7 @@ const parts = {
   soak,
   workers,
   slices,
+  features,
 };
 
 function setting({ rows, rounds }) {

@@ -33,7 +33,7 @@ export const follower = (id, dataset) =>
 
 export function writeConfigs(project, configs) {
   for (const config of configs) {
-    const folder = join(project, config.type === 'pipe' ? 'pipes' : 'systems');
+    const folder = join(project, `${config.type.split(':')[0]}s`);
     mkdirSync(folder, { recursive: true });
     writeFileSync(join(folder, `${config._id}.conf.json`), JSON.stringify(config));
   }
@@ -68,9 +68,9 @@ async function addressOf({ child, ended }) {
 export function client(url, token) {
   const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
 
-  /** A GET, or with a body a POST. Gives the answer as a stream. */
-  async function send(path, body) {
-    const response = await request(url + path, { method: body ? 'POST' : 'GET', headers, body });
+  /** By default a GET, or with a body a POST. Gives the answer as a stream. */
+  async function send(path, body, { method = body ? 'POST' : 'GET', ...more } = {}) {
+    const response = await request(url + path, { method, headers: { ...headers, ...more }, body });
     if (response.statusCode < 300) return response.body;
     throw new Error(`${path} answered ${response.statusCode}: ${await text(response.body)}`);
   }
@@ -103,13 +103,13 @@ export function client(url, token) {
     };
   }
 
-  return { send, json, query, run };
+  return { url, token, send, json, query, run };
 }
 
 /** Does the work with a hub. Gives its result, the seconds until the hub was healthy, and the hub's peak memory. */
 export async function withHub(project, dataDir, work) {
   const start = performance.now();
-  const hub = spawnTahini(['start', project, '--port', '0', '--data-dir', dataDir]);
+  const hub = spawnTahini(['start', ...(project ? [project] : []), '--port', '0', '--data-dir', dataDir]);
   // Should the hub die, the work fails first, and the reason is thrown below.
   hub.ended.catch(() => undefined);
   let printed = '';

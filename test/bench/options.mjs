@@ -12,6 +12,7 @@ const EXTRA_PARTS = [
   'slices',
   'soak',
   'workers',
+  'features',
 ];
 export const PEER_PARTS = ['transform', 'sync', 'confirm'];
 const PEERS = ['node', 'duckdb', 'jsonata'];
@@ -22,6 +23,8 @@ const USAGE = `Usage: npm run bench -- [OPTION]...
   --only LIST    parts to run: ${PARTS.join(', ')}; or of the hub's: ${HUB_PARTS.join(', ')}
                  or, not run by default: ${EXTRA_PARTS.join(', ')}
   --connectors LIST  the files of test/bench/connectors to run, such as sql,kafka (default: all)
+  --features REGEX   the rows of features to time, such as "log|backup" (default: all but the long ones)
+  --keep DIR     keep the filled hubs of features there, so that the next run begins with copies of them
   --peers LIST   of ${PEERS.join(', ')} (default: node,duckdb)
   --skip-peers   run Tahini alone
   --chart        draw docs/performance.svg from this run: Tahini beside the best peer
@@ -52,6 +55,8 @@ function parse() {
       only: text(PARTS),
       peers: text('node,duckdb'),
       connectors: { type: 'string' },
+      features: { type: 'string' },
+      keep: { type: 'string' },
       'skip-peers': { type: 'boolean' },
       chart: { type: 'boolean' },
       help: { type: 'boolean' },
@@ -69,6 +74,8 @@ function parse() {
     parts: parts.flatMap((part) => (part === 'hub' ? HUB_PARTS : part)),
     chart: values.chart,
     connectors: values.connectors?.split(','),
+    features: values.features && new RegExp(values.features, 'i'),
+    keep: values.keep,
     peers: values['skip-peers'] ? [] : list('peers', values.peers, PEERS),
   };
 }

@@ -17,7 +17,7 @@ const load = async (file) => import(pathToFileURL(await compile(file)));
 const times = (length, make) => Array.from({ length }, (_, n) => make(n));
 
 /** Chains that collect, enrich, meet in a global dataset, prepare and deliver. */
-function configs(count, url) {
+export function configs(count, url) {
   const chains = Math.max(1, Math.ceil((count - GLOBALS) / PIPES_PER_CHAIN));
   const globals = Math.min(GLOBALS, chains);
   const system = (n) => `system-${n % SYSTEMS}`;
