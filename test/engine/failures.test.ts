@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
+import fc from 'fast-check';
 import { resolveFailures } from '@tahini/engine';
-import { findFailures } from '@tahini/store';
+import { findFailures, saveFailures } from '@tahini/store';
 import { dataset, dtl, hops, pipe, receiver, serve } from '@tahini/testing';
 import { numbered, openHub } from './open-hub';
 
@@ -148,6 +149,57 @@ test('a full read in which an entity fails deletes nothing, and a dismissed one 
   api.answer = () => [];
   await hub.run('out');
   expect(await failures(hub)).toEqual([]);
+});
+
+test('failures that share a batch end as they do one by one, with repeated ids and at the limits', async () => {
+  const entity = fc.record({ _id: fc.constantFrom(...'abcde'), bad: fc.constantFrom(0, 0, 1, 2) });
+  const reads = fc.array(fc.array(entity, { minLength: 8, maxLength: 12 }), { minLength: 4, maxLength: 4 });
+  await using api = await serve(() => []);
+  await using hub = await openHub();
+  const rules = dtl(['if', ['gt', '_S.bad', 0], ['fail!', 'it is bad']], ['copy', '_id']);
+  const states = new Set();
+
+  async function outcome(id) {
+    const { status, counts } = await hub.run(id, { confirmsDeletes: true });
+    const kept = await findFailures(hub.store, id, {});
+    for (const { state } of kept) states.add(state);
+    return {
+      status,
+      counts: [counts.read, counts.failed],
+      kept: kept.map(({ entityId, state, attempts, body }) => [entityId, state, attempts, body]),
+      live: await hub.liveIds(id),
+      letters: (await hub.live(`${id}-dead`)).map((letter) => letter.entity),
+    };
+  }
+
+  const numRuns = Number(process.env.TAHINI_TEST_ROUNDS ?? 3);
+  for (const [round, answers] of fc.sample(reads, { seed: 12, numRuns }).entries()) {
+    const [together, alone] = [`together-${round}`, `alone-${round}`];
+    const config = (id, more) => {
+      const limits = { max_write_errors_in_retry_dataset: 2 + (round % 3), max_retries_per_entity: 1 };
+      const letters = { dead_letter_dataset: `${id}-dead`, track_dead_letters: round % 2 === 0 };
+      const pump = { ...limits, ...letters, max_consecutive_write_errors: 9 };
+      return pipe(id, { type: 'json', url: api.url }, { transform: rules, pump, ...more });
+    };
+    await hub.save(config(together), config(alone, { batch_size: 1 }));
+    for (const answer of answers) {
+      api.answer = () => answer;
+      const [first, second] = await Promise.all([outcome(together), outcome(alone)]);
+      expect(first).toEqual(second);
+    }
+  }
+  expect([...states].sort()).toEqual(['blocking', 'dead', 'retrying']);
+});
+
+test('an entity that is dismissed while a run tries it stays dismissed', async () => {
+  await using hub = await openHub(receiver('in'), out(lenient));
+  await hub.push('in', [{ _id: 'a', bad: true }]);
+  await hub.run('out');
+  const judged = await findFailures(hub.store, 'out', {});
+  await resolveFailures(hub.hub, 'test', 'out', 'dismissed');
+  await hub.store.transaction((tx) => saveFailures(tx, judged));
+
+  expect(await failures(hub)).toEqual([['a', 'dismissed', 1]]);
 });
 
 test('without the fall back to single entities, the batch fails as a whole', async () => {

@@ -30,18 +30,12 @@ const COLUMNS = `pipe_id as "pipeId", key, entity_id as "entityId", hash, body, 
 export async function findFailures(
   db: Queryable,
   pipeId: string,
-  {
-    key,
-    state,
-    after = -1,
-    limit = 100,
-  }: { key?: number; state?: FailureState; after?: number; limit?: number },
+  { state, after = -1, limit = 100 }: { state?: FailureState; after?: number; limit?: number },
 ): Promise<FailedEntity[]> {
   const { rows } = await db.query<FailedEntity>(
     `select ${COLUMNS} from failed_entity
-     where pipe_id = $1 and ($2::bigint is null or key = $2) and ($3::text is null or state = $3) and key > $4
-     order by key limit $5`,
-    [pipeId, key, state, after, limit],
+     where pipe_id = $1 and ($2::text is null or state = $2) and key > $3 order by key limit $4`,
+    [pipeId, state, after, limit],
   );
   return rows;
 }
@@ -63,14 +57,38 @@ export async function countFailures(
   return counts;
 }
 
-export async function saveFailure(tx: Transaction, failure: Omit<FailedEntity, 'failedAt'>): Promise<void> {
-  const { pipeId, key, entityId, hash, body, state, attempts, error, runId } = failure;
+export type FailureStanding = Pick<FailedEntity, 'key' | 'hash' | 'state' | 'attempts'>;
+
+export async function findFailureStandings(
+  db: Queryable,
+  pipeId: string,
+  keys: readonly number[],
+): Promise<FailureStanding[]> {
+  const { rows } = await db.query<FailureStanding>(
+    'select key, hash, state, attempts from failed_entity where pipe_id = $1 and key = any($2::bigint[])',
+    [pipeId, numberList(keys)],
+  );
+  return rows;
+}
+
+export type NewFailure = Omit<FailedEntity, 'failedAt'>;
+
+/** Each key may come once. What a user has dismissed since the run looked it up stays dismissed. */
+export async function saveFailures(tx: Transaction, failures: readonly NewFailure[]): Promise<void> {
+  const rows = failures.map(({ pipeId, key, entityId, hash, body, state, attempts, error, runId }) => [
+    ...[pipeId, key, entityId && storable(entityId), hash],
+    ...[body, state, attempts, storable(error), runId],
+  ]);
+  if (!rows[0]) return;
   await tx.query(
-    `insert into failed_entity (pipe_id, key, entity_id, hash, body, state, attempts, error, run_id)
-     values ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+    `insert into failed_entity as old (pipe_id, key, entity_id, hash, body, state, attempts, error, run_id)
+     select * from unnest($1::text[], $2::bigint[], $3::text[], $4::text[], $5::text[], $6::text[], $7::integer[],
+       $8::text[], $9::bigint[])
      on conflict (pipe_id, key) do update
-     set hash = $4, body = $5, state = $6, attempts = $7, error = $8, run_id = $9, failed_at = now()`,
-    [pipeId, key, entityId && storable(entityId), hash, body, state, attempts, storable(error), runId],
+     set hash = excluded.hash, body = excluded.body, attempts = excluded.attempts, error = excluded.error,
+       run_id = excluded.run_id, failed_at = now(),
+       state = case when (old.state, old.hash) = ('dismissed', excluded.hash) then old.state else excluded.state end`,
+    rows[0].map((_, column) => rows.map((row) => row[column])),
   );
 }
 

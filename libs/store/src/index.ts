@@ -94,7 +94,15 @@ export { bodyOf, contentOf, entityOf, idOf, storedId, textOf } from './log/versi
 export type { Content, Version } from './log/version';
 export { holdVersions, wasNotNew, writeVersions } from './log/write-versions';
 export type { Change } from './log/write-versions';
-export { addPumps, dropPumps, isPumpDisabled, lockPumpState, replacePumpState, savePumpState } from './pumps';
+export {
+  addPumps,
+  dropPumps,
+  isPumpDisabled,
+  markPumpsDisabled,
+  lockPumpState,
+  replacePumpState,
+  savePumpState,
+} from './pumps';
 export {
   countLatestEndings,
   endRuns,
@@ -135,7 +143,10 @@ export {
   countFailures,
   findFailures,
   markFailures,
-  saveFailure,
+  saveFailures,
+  findFailureStandings,
+  type FailureStanding,
+  type NewFailure,
 } from './failed-entities';
 export type { FailedEntity, FailureCounts, FailureState } from './failed-entities';
 export { endHold, heldId, setTripped } from './log/held-versions';

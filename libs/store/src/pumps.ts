@@ -60,6 +60,19 @@ export async function isPumpDisabled(db: Queryable, pipeId: string): Promise<boo
   return rowCount === 1;
 }
 
+/** The rows are locked in one order, so that two such changes cannot deadlock. */
+export async function markPumpsDisabled(
+  tx: Transaction,
+  pipeIds: readonly string[],
+  isDisabled: boolean,
+): Promise<void> {
+  await tx.query(
+    `update pump set is_disabled = $2
+     where pipe_id = any(array(select pipe_id from pump where pipe_id = any($1) order by pipe_id for no key update))`,
+    [pipeIds, isDisabled],
+  );
+}
+
 export async function lockPumpState(tx: Transaction, pipeId: string): Promise<PumpState> {
   const { rows } = await tx.query<{ position: string | null; seen: Buffer | null }>(
     'select position, seen from pump where pipe_id = $1 for no key update',

@@ -8,7 +8,7 @@ import { type Alongside, DatasetWriter, type Revise, type WriterOptions } from '
 import { tracksDeletions } from '../sink/deletion-tracking';
 import type { SliceMembers } from '../slices/members';
 import { Delivery, type OnPassed } from './delivery';
-import type { Failures, Verdict } from './failures';
+import type { Failures, SetAside } from './failures';
 import { changesIds, Lineage } from './lineage';
 import type { Position } from './position';
 import type { DatasetRun } from './pump-run';
@@ -93,11 +93,12 @@ export class DatasetDelivery extends Delivery<DatasetRun> {
     return undefined;
   }
 
-  protected async noteSetAside(entity: Entity, failure: Verdict['failure']): Promise<void> {
-    const { _id } = entity;
-    await this.members?.keepEntity(entity);
-    const [own] = typeof _id === 'string' ? await findLatest(this.run.hub.store, this.run.sink, [_id]) : [];
-    if (own) this.seen.add(own.offset);
-    this.hasUnknownOutput ||= failure.state !== 'dismissed' || failure.entityId === null;
+  protected async noteSetAside(setAside: readonly SetAside[]): Promise<void> {
+    for (const { entity, failure } of setAside) {
+      await this.members?.keepEntity(entity);
+      this.hasUnknownOutput ||= failure.state !== 'dismissed' || failure.entityId === null;
+    }
+    const ids = setAside.map(({ entity }) => entity._id).filter((id) => typeof id === 'string');
+    for (const { offset } of await findLatest(this.run.hub.store, this.run.sink, ids)) this.seen.add(offset);
   }
 }

@@ -5,7 +5,7 @@ import { dependencyTable, KeyedOffsets, saveCheckpoint } from '@tahini/store';
 import { retryUnavailable } from '../back-off';
 import type { Batch } from '../flow/transform-chain';
 import type { Alongside } from '../sink/dataset-writer';
-import type { Failures, Verdict } from './failures';
+import type { Failures, SetAside } from './failures';
 import { type Position, writePosition } from './position';
 import { type PumpRun, trackedIndexes } from './pump-run';
 import { entryOf } from './run-log';
@@ -25,6 +25,9 @@ export abstract class Delivery<Run extends PumpRun = PumpRun> {
   private readonly isTracked: boolean;
   private readonly largestBatch: number;
   private lookups = new KeyedOffsets();
+  private batch: readonly Entity[] = [];
+  /** Since the last `settle`. */
+  private setAside: SetAside[] = [];
 
   constructor(
     protected readonly run: Run,
@@ -45,24 +48,27 @@ export abstract class Delivery<Run extends PumpRun = PumpRun> {
     onPassed?: OnPassed,
   ): Promise<Problem | undefined>;
 
-  protected abstract noteSetAside(entity: Entity, failure: Verdict['failure']): Promise<void> | void;
+  /** Is called once they are stored. */
+  protected abstract noteSetAside(setAside: readonly SetAside[]): Promise<void> | void;
 
   /** The source's batches, in the size that suits the sink. */
   batchesOf(batches: AsyncIterable<Entity[]>): AsyncIterable<Entity[]> {
     return batches;
   }
 
-  /** A batch that fails is halved until the entities that fail are alone. */
+  /** When it returns, the failures among the entities are stored. */
   async deliver(entities: Entity[], onPassed?: OnPassed): Promise<void> {
-    for (let start = 0; start < entities.length; start += this.largestBatch) {
-      const batch = entities.slice(start, start + this.largestBatch);
-      const output = await this.blame(() => this.transform(batch));
-      const problem = output instanceof Problem ? output : await this.accept(batch, output, onPassed);
-      if (problem)
-        await this.narrow(batch, problem, onPassed, (from, to) =>
-          this.deliver(batch.slice(from, to), onPassed),
-        );
+    this.batch = entities;
+    try {
+      await this.deliverPart(entities, onPassed);
+    } catch (error) {
+      // The run may go on, with another slice.
+      if (this.setAside.length > 0) await this.settle().catch(() => undefined);
+      throw error;
+    } finally {
+      this.failures.endBatch();
     }
+    if (this.setAside.length > 0) await this.settle();
   }
 
   /** Gives the Problem of `work` if entities are to blame for it. Any other failure ends the run. */
@@ -102,15 +108,33 @@ export abstract class Delivery<Run extends PumpRun = PumpRun> {
       writePosition(unsettled ?? this.position),
       this.lookups,
     ];
-    const clearFailures = unsettled ? undefined : this.failures.take();
+    const storeFailures = this.failures.take(unsettled !== undefined);
     const [table, { fillsDependencies }] = [dependencyTable(lease.pumpKey), this];
     this.lookups = new KeyedOffsets();
     return async (tx) => {
       await (fillsDependencies ? table.append(tx, lookups) : table.addMissing(tx, lookups));
-      await clearFailures?.(tx);
+      await storeFailures(tx);
       await more?.(tx);
       await saveCheckpoint(tx, lease, position);
     };
+  }
+
+  /** A batch that fails is halved until the entities that fail are alone. */
+  private async deliverPart(entities: Entity[], onPassed?: OnPassed): Promise<void> {
+    for (let start = 0; start < entities.length; start += this.largestBatch) {
+      const batch = entities.slice(start, start + this.largestBatch);
+      const output = await this.blame(() => this.transform(batch));
+      const problem = output instanceof Problem ? output : await this.accept(batch, output, onPassed);
+      if (problem)
+        await this.narrow(batch, problem, onPassed, (from, to) =>
+          this.deliverPart(batch.slice(from, to), onPassed),
+        );
+    }
+  }
+
+  private async settle(): Promise<void> {
+    await this.commit();
+    if (this.setAside.length > 0) await this.noteSetAside(this.setAside.splice(0));
   }
 
   private transform(entities: Entity[]): Promise<Batch> {
@@ -125,20 +149,26 @@ export abstract class Delivery<Run extends PumpRun = PumpRun> {
     });
   }
 
+  /** Failures share a transaction with the entities around them, since two commits for each would take most of a run. */
   protected async reject(entity: Entity, problem: Problem, onPassed?: OnPassed): Promise<void> {
     const { hub, pipe, flow, request, counts, signal } = this.run;
-    await this.commit();
-    const { failure, isKnown, save, ending } = await this.failures.judge(entity, flow.explain(problem));
+    const { write_retry_delay: delay } = pipe.pump;
+    if (!this.failures.canJudge) {
+      await this.settle();
+      await this.failures.lookUp(this.batch);
+    }
+    const { failure, isKnown, ending } = this.failures.judge(entity, flow.explain(problem));
     if (failure.state !== 'blocking') onPassed?.([entity]);
-    await this.commit(save);
+    if (!ending) this.setAside.push({ entity, failure });
+    const pauses = !isKnown && delay > 0;
+    if (ending || pauses) await this.settle();
 
     counts.read++;
     if (failure.state !== 'dismissed') counts.failed++;
     if (ending) throw ending;
-    await this.noteSetAside(entity, failure);
     if (failure.state !== 'dismissed' && counts.failed <= LOGGED_FAILURES) {
       await hub.log(entryOf(request, 'error', `Set an entity aside (${failure.state}): ${failure.error}`));
     }
-    if (!isKnown) await sleep(1000 * pipe.pump.write_retry_delay, undefined, { signal });
+    if (pauses) await sleep(1000 * delay, undefined, { signal });
   }
 }

@@ -26,6 +26,8 @@ export class OutsideDelivery extends Delivery {
   private checkpointAt = performance.now() + CHECKPOINT_MS;
   /** What to store in place of the position, while what has been sent does not count yet. */
   private unsettled?: Position;
+  /** After one has failed, another would store the position without the failures and lookups before it. */
+  private lastCommit: Promise<void> = Promise.resolve();
 
   constructor(
     run: PumpRun,
@@ -44,7 +46,8 @@ export class OutsideDelivery extends Delivery {
   }
 
   async commit(more?: Alongside): Promise<void> {
-    await this.run.hub.store.transaction(this.progress(more, this.unsettled));
+    await this.lastCommit;
+    await (this.lastCommit = this.run.hub.store.transaction(this.progress(more, this.unsettled)));
     this.checkpointAt = performance.now() + CHECKPOINT_MS;
   }
 
