@@ -154,6 +154,17 @@ test('a pump that refuses a bulk action does not stop the others, and a bulk del
     { pipeId: 'nowhere', code: 'unknown-pipe' },
   ]);
   await eventually(async () => expect(await hub.live('crm-clean')).toHaveLength(2));
+  expect(await operate('DISABLE', ['hen', 'nowhere', 'egg'])).toEqual([
+    { pipeId: 'nowhere', code: 'unknown-pipe' },
+  ]);
+  expect(
+    await hub.query(
+      '{ pipes(ids: ["hen", "egg"]) { isDisabled } log(kinds: [AUDIT], last: 2) { entries { pipeId message } } }',
+    ),
+  ).toEqual({
+    pipes: [{ isDisabled: true }, { isDisabled: true }],
+    log: { entries: ['hen', 'egg'].map((pipeId) => ({ pipeId, message: 'Disabled the pump.' })) },
+  });
 
   const remove = (list) => hub.query('mutation ($list: [ID!]!) { deletePipes(ids: $list) }', { list });
   const left = async () => ids((await hub.query('{ pipes(ids: ["hen", "egg"]) { id } }')).pipes);

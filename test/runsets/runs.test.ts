@@ -3,7 +3,7 @@ import {
   cancelRunsetRun,
   deleteConfig,
   resumeRunsetRun,
-  setPumpDisabled,
+  setPumpsDisabled,
   startPump,
   startQueuedRunsets,
 } from '@tahini/engine';
@@ -27,12 +27,12 @@ const halfway =
 test('after a failure no pusher runs, and the run resumes from the step that failed', async () => {
   await using api = await serveShops({ eu: [{ _id: 'oslo' }] });
   await using here = await openHub(...shopConfigs(api));
-  await setPumpDisabled(here.hub, 'test', 'orders', true);
+  await setPumpsDisabled(here.hub, 'test', ['orders'], true);
   const failed = await run(here);
   expect([failed.status, ...statuses(failed)]).toEqual(['failed', 'succeeded', 'failed', 'waiting']);
   expect(api.pushes).toEqual([]);
 
-  await setPumpDisabled(here.hub, 'test', 'orders', false);
+  await setPumpsDisabled(here.hub, 'test', ['orders'], false);
   await resumeRunsetRun(here.hub, 'test', failed.id);
   expect(await finish(here, failed.id)).toMatchObject({ status: 'succeeded', attempt: 2 });
   expect(api.pushed()).toEqual(['oslo']);

@@ -22,7 +22,10 @@ import { Vault } from './vault';
 
 /** How other processes hear that Postgres has changed. */
 export interface Announcer {
-  announce(topic: 'config' | 'dataset' | 'run' | 'runset' | 'node' | 'stop' | 'log', id?: string): void;
+  announce(
+    topic: 'config' | 'dataset' | 'pump' | 'run' | 'runset' | 'node' | 'stop' | 'log',
+    id?: string,
+  ): void;
 }
 
 export interface HubOptions {

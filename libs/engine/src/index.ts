@@ -30,7 +30,7 @@ export {
   refuseOwned,
   refuseUnpumped,
   resolveFailures,
-  setPumpDisabled,
+  setPumpsDisabled,
   skipToEnd,
   startPump,
   stopPump,

@@ -2,8 +2,8 @@ import { EventEmitter } from 'node:events';
 import type { Redis } from 'ioredis';
 import { connect, prefixOf, type RedisAddress, redisUnreachable } from './redis';
 
-/** What changed in Postgres. The id is a dataset's for `dataset`, a pipe's for `run` and `stop`, else empty. */
-export type Topic = 'config' | 'dataset' | 'run' | 'runset' | 'node' | 'stop' | 'log' | 'login';
+/** What changed in Postgres. The id is a dataset's for `dataset`, a pipe's for `pump`, `run` and `stop`, else empty. */
+export type Topic = 'config' | 'dataset' | 'pump' | 'run' | 'runset' | 'node' | 'stop' | 'log' | 'login';
 
 /** Hints, over Redis, that it is worth reading Postgres now. One may be lost, so listeners also poll. */
 export class Events {

@@ -40,18 +40,19 @@ export class BulkResolver {
     @Args('operation', { type: () => PumpOperations }) operation: PumpOperation,
     @Args('pipeIds', { type: () => [ID] }) pipeIds: string[],
   ): Promise<Refusal[]> {
-    const refusals: Refusal[] = [];
+    const [refusals, switched] = [[] as Refusal[], [] as string[]];
+    const catalog = await this.hub.catalog();
     for (const pipeId of new Set(pipeIds)) {
       try {
         rights.require('run_pump_operation', onPipe(pipeId));
-        if (operation === 'enable' || operation === 'disable')
-          await this.pumps.setDisabled(caller, pipeId, operation === 'disable');
+        if (operation === 'enable' || operation === 'disable') switched.push(catalog.pipe(pipeId).id);
         else await this.pumps[operation](caller, pipeId);
       } catch (error) {
         if (!(error instanceof Problem) || error.kind === 'unavailable') throw error;
         refusals.push({ pipeId, code: error.code, message: error.message });
       }
     }
+    if (switched.length > 0) await this.pumps.setDisabled(caller, switched, operation === 'disable');
     return refusals;
   }
 

@@ -41,14 +41,14 @@ export class PumpResolver {
   @Mutation(() => Pipe)
   @Rule('run_pump_operation', { pipe: 'pipeId' })
   async enablePump(@Caller() caller: Caller, @IdArgument('pipeId') pipeId: string): Promise<Pipe> {
-    await this.pumps.setDisabled(caller, pipeId, false);
+    await this.pumps.setDisabled(caller, [pipeId], false);
     return this.pipes.get(pipeId);
   }
 
   @Mutation(() => Pipe)
   @Rule('run_pump_operation', { pipe: 'pipeId' })
   async disablePump(@Caller() caller: Caller, @IdArgument('pipeId') pipeId: string): Promise<Pipe> {
-    await this.pumps.setDisabled(caller, pipeId, true);
+    await this.pumps.setDisabled(caller, [pipeId], true);
     return this.pipes.get(pipeId);
   }
 

@@ -7,7 +7,7 @@ import {
   refuseUnpumped,
   resolveFailures,
   type StartOptions,
-  setPumpDisabled,
+  setPumpsDisabled,
   skipToEnd,
   startPump,
   stopPump,
@@ -82,8 +82,13 @@ export class PumpService {
     return stopPump(this.hub, caller.id, pipeId);
   }
 
-  setDisabled(caller: Caller, pipeId: string, isDisabled: boolean, comment?: string): Promise<void> {
-    return setPumpDisabled(this.hub, caller.id, pipeId, isDisabled, comment);
+  setDisabled(
+    caller: Caller,
+    pipeIds: readonly string[],
+    isDisabled: boolean,
+    comment?: string,
+  ): Promise<void> {
+    return setPumpsDisabled(this.hub, caller.id, pipeIds, isDisabled, comment);
   }
 
   skipToEnd(caller: Caller, pipeId: string): Promise<void> {

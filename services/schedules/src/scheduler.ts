@@ -16,6 +16,7 @@ import { type PumpSchedule, ScheduleRepository } from './schedule.repository';
 @Injectable()
 export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly changedDatasets = new Set<string>();
+  private readonly changedPumps = new Set<string>();
   private readonly dueTimes = new Map<string, number>();
   private sweepAt = 0;
   private swept: string | null = null;
@@ -34,10 +35,15 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
       this.sweepAt = 0;
       this.loop.wake();
     });
-    this.events.on('dataset', (id) => {
-      this.changedDatasets.add(id);
-      this.loop.wake();
-    });
+    for (const [topic, changed] of [
+      ['dataset', this.changedDatasets],
+      ['pump', this.changedPumps],
+    ] as const) {
+      this.events.on(topic, (id) => {
+        changed.add(id);
+        this.loop.wake();
+      });
+    }
     this.loop.start();
   }
 
@@ -59,10 +65,11 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
 
   private async tick(): Promise<void> {
     const now = Date.now();
-    const changed = [...this.changedDatasets];
+    const [changed, due] = [[...this.changedDatasets], [...this.changedPumps]];
     this.changedDatasets.clear();
+    this.changedPumps.clear();
     if (now >= this.sweepAt && (await this.sweep())) return;
-    const due = [...this.dueTimes].filter(([, time]) => time <= now).map(([id]) => id);
+    for (const [id, time] of this.dueTimes) if (time <= now) due.push(id);
     if (due.length + changed.length === 0) return;
     const catalog = await this.hub.catalog();
     const readers = changed.flatMap((id) => catalog.graph.readersOf(id).map((pipe) => pipe.id));

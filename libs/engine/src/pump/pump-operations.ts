@@ -11,8 +11,8 @@ import {
   isPumpDisabled,
   lockPumpState,
   markFailures,
+  markPumpsDisabled,
   type RunRequest,
-  PumpRow,
   queueRun,
   replacePumpState,
   revokeLease,
@@ -141,19 +141,24 @@ export async function stopPump(hub: Hub, accountId: string, pipeId: string): Pro
   announceRun(hub, pipeId);
 }
 
-/** A disabled pump finishes its run, and can still be started by hand. */
-export async function setPumpDisabled(
+/** All or none. A disabled pump finishes its run, and can still be started by hand. */
+export async function setPumpsDisabled(
   hub: Hub,
   accountId: string,
-  pipeId: string,
+  pipeIds: readonly string[],
   isDisabled: boolean,
   comment?: string,
 ): Promise<void> {
-  (await hub.catalog()).pipe(pipeId);
-  await hub.store.orm.manager.update(PumpRow, { pipeId }, { isDisabled });
+  const catalog = await hub.catalog();
+  for (const pipeId of pipeIds) catalog.pipe(pipeId);
   const message = `${isDisabled ? 'Disabled' : 'Enabled'} the pump${comment ? `: ${comment}` : '.'}`;
-  await hub.log({ ...entryOf({ pipeId }, 'audit', message), accountId });
-  hub.events.announce('config');
+  await hub.store.transaction(async (tx) => {
+    await markPumpsDisabled(tx, pipeIds, isDisabled);
+    for (const pipeId of pipeIds)
+      await appendLogEntry(tx, { ...entryOf({ pipeId }, 'audit', message), accountId });
+  });
+  for (const pipeId of pipeIds) hub.events.announce('pump', pipeId);
+  hub.events.announce('log');
 }
 
 /** Without `lastSeen`, the next run reads everything, whichever values it has. */
