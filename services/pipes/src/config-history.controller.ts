@@ -54,8 +54,8 @@ export class ConfigHistoryController {
     for (let left = filter.limit, last = since; left > 0;) {
       const range = { [filter.oldestFirst ? 'after' : 'before']: last, limit: Math.min(left, PAGE_CHANGES) };
       const page = await findSeenChanges(this.store, rights, { ...filter, ...range });
-      if (page.length === 0) return;
       yield page;
+      if (page.length < range.limit) return;
       [left, last] = [left - page.length, page.at(-1)!.key];
     }
   }

@@ -11,7 +11,7 @@ import { handoverOf, type NodePump } from '../moving/handover';
 import { missingSecrets } from '../moving/missing-secrets';
 import { startProgress } from '../progress';
 import { connect, connectTo, type NodeOptions } from '../remote/connect';
-import { path, type ServiceApi } from '../remote/service-api';
+import { askAboutEach, path, type ServiceApi } from '../remote/service-api';
 
 export interface MigrateOptions extends NodeOptions {
   from: string;
@@ -99,19 +99,22 @@ export async function migrate(options: MigrateOptions): Promise<void> {
   const { catalog, pipeIds, editedIds, notes } = await copyConfigs(node, hub);
   const pipes = pipeIds.map((id) => catalog.pipe(id));
   say(`The hub has the node's ${pipeIds.length} pipes. Copying its datasets.`);
-  for (const pipe of pipes) {
+  await askAboutEach(pipes, async (pipe) => {
     await operate(pipe, 'disable', { comment: 'It is being migrated.' });
     await operate(pipe, 'stop');
-  }
+  });
 
   const copies = await copyDatasets(node, hub, options);
   const handovers = pipes.map((pipe) => ({
     pipe,
     ...handoverOf(pipe, pumps.get(pipe.id) ?? {}, editedIds.has(pipe.id), copies),
   }));
-  for (const { pipe, lastSeen } of handovers)
+  await askAboutEach(handovers, async ({ pipe, lastSeen }) => {
     if (lastSeen !== undefined) await operate(pipe, 'import-last-seen', { 'last-seen': encode(lastSeen) });
-  for (const { pipe, heldBecause } of handovers) if (!heldBecause) await operate(pipe, 'enable');
+  });
+  await askAboutEach(handovers, async ({ pipe, heldBecause }) => {
+    if (!heldBecause) await operate(pipe, 'enable');
+  });
 
   const held = handovers.filter(({ heldBecause }) => heldBecause);
   const obstacles = catalog.contents.documents.flatMap((document) =>

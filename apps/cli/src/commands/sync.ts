@@ -6,7 +6,8 @@ import { Problem } from '@tahini/problem';
 import { counted, say } from '../messages';
 import { connect, type NodeOptions } from '../remote/connect';
 import { writeHubConfigs } from '../remote/hub-configs';
-import { describeDifference, type Difference, patchOf } from '../sync/differences';
+import type { ServiceApi } from '../remote/service-api';
+import { describeDifferences, type Difference, patchOf } from '../sync/differences';
 import { openSync } from '../sync/sync';
 import { writeProject } from '../sync/write-project';
 
@@ -19,9 +20,14 @@ export interface SyncOptions extends NodeOptions {
 
 const IN_STEP = 'The folder and the hub are the same.';
 
-function refuseLoss(lost: readonly Difference[], problem: string, remedy: string): void {
+async function refuseLoss(
+  api: ServiceApi,
+  lost: readonly Difference[],
+  problem: string,
+  remedy: string,
+): Promise<void> {
   if (lost.length === 0) return;
-  const lines = lost.map((each) => `  ${describeDifference(each)}\n`).join('');
+  const lines = (await describeDifferences(api, lost)).map((line) => `  ${line}\n`).join('');
   throw new Problem('newer-edit', { kind: 'conflict', problem: `${problem}\n${lines}${remedy}` });
 }
 
@@ -30,7 +36,8 @@ export async function upload(path: string, options: SyncOptions): Promise<void> 
   const api = await connect(options);
   const sync = await openSync(api, project, options.profile);
   const { hub, differences } = sync;
-  refuseLoss(
+  await refuseLoss(
+    api,
     options.force ? [] : differences.filter(({ side }) => side === 'hub' || side === 'both'),
     'Nothing was uploaded, since the hub has newer edits:',
     'Run "tahini download" to get them, or add --force to replace them.',
@@ -66,27 +73,30 @@ export async function download(path: string, options: SyncOptions): Promise<void
   const project = await readOrBegin(path, options.profile);
   const sync = await openSync(api, project, options.profile, project.documents.length === 0);
   const { differences } = sync;
-  refuseLoss(
+  await refuseLoss(
+    api,
     options.force ? [] : differences.filter(({ side, inFolder }) => side === 'both' && inFolder),
     'Nothing was downloaded, since these would lose an edit in the folder:',
     'See them with "tahini status --diff". Add --force to take the hub\'s.',
   );
-  const taken = differences.filter(({ side, inFolder }) => options.force || side !== 'folder' || !inFolder);
+  const isTaken = ({ side, inFolder }: Difference): boolean =>
+    options.force || side !== 'folder' || !inFolder;
+  const [taken, kept] = [differences.filter(isTaken), differences.filter((each) => !isTaken(each))];
   await writeProject(project, options.profile, taken);
   await sync.remember('hub');
   for (const { kind, id, inFolder, inHub } of taken)
     console.log(`${!inHub ? 'deleted' : inFolder ? 'changed' : 'created'} ${kind} "${id}"`);
-  for (const kept of differences.filter((each) => !taken.includes(each)))
-    say(`Kept the ${describeDifference(kept)}.`);
+  for (const line of await describeDifferences(api, kept)) say(`Kept the ${line}.`);
   say(differences.length > 0 ? `Downloaded ${counted(taken.length, 'change')} from ${api.url}.` : IN_STEP);
 }
 
 export async function status(path: string, options: SyncOptions): Promise<void> {
   const project = await readProject(path, options.profile);
-  const { differences } = await openSync(await connect(options), project, options.profile);
-  for (const difference of differences) {
-    console.log(describeDifference(difference));
-    if (options.diff) console.log(patchOf(difference));
+  const api = await connect(options);
+  const { differences } = await openSync(api, project, options.profile);
+  for (const [at, line] of (await describeDifferences(api, differences)).entries()) {
+    console.log(line);
+    if (options.diff) console.log(patchOf(differences[at]!));
   }
   if (differences.length === 0) say(IN_STEP);
   else if (options.exitCode) process.exitCode = 1;

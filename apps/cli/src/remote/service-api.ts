@@ -1,4 +1,5 @@
 import type { Readable } from 'node:stream';
+import pLimit from 'p-limit';
 import { type Dispatcher, request } from 'undici';
 import { decode, type Dict } from '@tahini/entity';
 import { messageOf, Problem, type ProblemKind } from '@tahini/problem';
@@ -12,6 +13,7 @@ export interface Call {
 
 export type Reply = Dispatcher.ResponseData;
 
+const REQUESTS_AT_A_TIME = 8;
 const KINDS: Record<number, ProblemKind> = { 401: 'unauthenticated', 403: 'denied', 404: 'missing' };
 const QUOTED_CHARACTERS = 200;
 
@@ -23,6 +25,15 @@ export const path = (text: TemplateStringsArray, ...values: string[]): string =>
 export function unlessMissing(error: unknown): undefined {
   if (error instanceof Problem && error.kind === 'missing') return undefined;
   throw error;
+}
+
+/** Several at a time, since each waits for the network. After a failure it begins no more. */
+export function askAboutEach<Item, Answer>(
+  items: readonly Item[],
+  ask: (item: Item) => Promise<Answer>,
+): Promise<Answer[]> {
+  const limit = pLimit(REQUESTS_AT_A_TIME);
+  return Promise.all(items.map((item) => limit(ask, item))).finally(() => limit.clearQueue());
 }
 
 function messageIn(text: string): string {

@@ -1,5 +1,6 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
-import type { ServiceApi } from '../remote/service-api';
+import { keyOf } from '@tahini/config';
+import { askAboutEach, type ServiceApi } from '../remote/service-api';
 import { digestOf, type LastSync } from './last-sync';
 
 /** A config or a variable. */
@@ -19,7 +20,7 @@ export interface Difference {
   inFolder?: Item;
   inHub?: Item;
   side: Side;
-  /** The hub's last change to it. */
+  /** The hub's last change to it, if its history has been read. */
   change?: Change;
 }
 
@@ -53,26 +54,27 @@ function sideByHistory({ inFolder }: Pair, changes: readonly Change[]): Side {
   return hubHadIt ? 'either' : 'folder';
 }
 
+function sideByLastSync(pair: Pair, { digests }: LastSync): Side {
+  const base = digests[keyOf(pair)];
+  if (digest(pair.inHub) === base) return 'folder';
+  return digest(pair.inFolder) === base ? 'hub' : 'both';
+}
+
 export async function findDifferences(
   api: ServiceApi,
   folder: ReadonlyMap<string, Item>,
   hub: ReadonlyMap<string, Item>,
   last: LastSync | undefined,
 ): Promise<Difference[]> {
-  const differences: Difference[] = [];
-  for (const [key, { kind, id }] of [...new Map([...hub, ...folder])].sort(([a], [b]) => (a < b ? -1 : 1))) {
-    const pair = { kind, id, inFolder: folder.get(key), inHub: hub.get(key) };
-    const [own, theirs, base] = [digest(pair.inFolder), digest(pair.inHub), last?.digests[key]];
-    if (own === theirs) continue;
-    if (last && theirs === base) {
-      differences.push({ ...pair, side: 'folder' });
-      continue;
-    }
+  const pairs = [...new Map([...hub, ...folder])]
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .map(([key, { kind, id }]) => ({ kind, id, inFolder: folder.get(key), inHub: hub.get(key) }))
+    .filter(({ inFolder, inHub }) => digest(inFolder) !== digest(inHub));
+  if (last) return pairs.map((pair) => ({ ...pair, side: sideByLastSync(pair, last) }));
+  return askAboutEach(pairs, async (pair) => {
     const changes = await changesOf(api, pair);
-    const side = last ? (own === base ? 'hub' : 'both') : sideByHistory(pair, changes);
-    differences.push({ ...pair, side, change: changes[0] });
-  }
-  return differences;
+    return { ...pair, side: sideByHistory(pair, changes), change: changes[0] };
+  });
 }
 
 function stateOf({ side, inFolder, inHub }: Difference): string {
@@ -83,10 +85,14 @@ function stateOf({ side, inFolder, inHub }: Difference): string {
   return side === 'both' ? 'changed in both' : 'differs';
 }
 
-export function describeDifference(difference: Difference): string {
-  const { kind, id, inFolder, side, change } = difference;
-  const when = side !== 'folder' && change && ` (${change.by ?? ORIGINS[change.origin]} at ${change.at})`;
-  return `${kind} "${id}"${inFolder?.file ? `, ${inFolder.file}` : ''}: ${stateOf(difference)}${when || ''}`;
+/** A line for each, which tells who has changed it in the hub. */
+export function describeDifferences(api: ServiceApi, differences: readonly Difference[]): Promise<string[]> {
+  return askAboutEach(differences, async (difference) => {
+    const { kind, id, inFolder, side } = difference;
+    const change = side !== 'folder' && (difference.change ?? (await changesOf(api, difference))[0]);
+    const when = change ? ` (${change.by ?? ORIGINS[change.origin]} at ${change.at})` : '';
+    return `${kind} "${id}"${inFolder?.file ? `, ${inFolder.file}` : ''}: ${stateOf(difference)}${when}`;
+  });
 }
 
 /** From the hub's text to the folder's. */

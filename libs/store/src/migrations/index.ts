@@ -14,6 +14,7 @@ import { CreateSystemStatus } from './create-system-status';
 import { CreateThroughput } from './create-throughput';
 import { ExtendAccounts } from './extend-accounts';
 import { GuardHub } from './guard-hub';
+import { IndexHistories } from './index-histories';
 import { TrackImports } from './track-imports';
 import { WeighSearchSegments } from './weigh-search-segments';
 
@@ -36,4 +37,5 @@ export const migrations = [
   AddRunSlices,
   CreateRunTotals,
   CreateNodes,
+  IndexHistories,
 ];
