@@ -132,6 +132,28 @@ test('an option that lacks its variable leaves those beside it in force', () => 
   expect(catalogOf(pipeWith('scheduled')).pipe('p').pump.mode).toBe('manual');
 });
 
+test('after a change of a variable, only the pipes that may name it are read again', () => {
+  const mapped = { _id: 'mapped', transform: { type: 'mapping', mapping: 'm' } };
+  const fields = [{ to: 'at', parts: [{ constant: '$ENV(v)' }] }];
+  const mapping = { _id: 'm', type: 'mapping', from: { dataset: 'a' }, to: { dataset: 'b' }, fields };
+  const named = { _id: 'named', source: { type: 'json', url: '$ENV(v)' } };
+  const text = `[${[pipe(), pipe(named), pipe(mapped), JSON.stringify(mapping)]}]`;
+  const before = catalogOf(text, { v: '"old"' });
+  const after = before.with({ variables: new Map([['v', '"new"']]) });
+
+  expect(after.pipe('p').plan).toBe(before.pipe('p').plan);
+  expect(after.pipe('named').plan.source.options).toEqual({ url: 'new' });
+  expect(JSON.stringify(after.pipe('mapped').plan.dtlSteps[0].rules)).toContain('"new"');
+});
+
+test('the steps of a run share a catalog, and a run with other values gets its own', () => {
+  const catalog = catalogOf(pipe({ source: { type: 'json', url: '$ENV(v)' } }), { v: '"own"' });
+  const during = (json) => catalog.during({ pipeIds: ['p'], values: new Map([['v', json]]) });
+
+  expect(during('"a"')).toBe(during('"a"'));
+  expect(['"a"', '"b"'].map((json) => during(json).pipe('p').plan.source.options.url)).toEqual(['a', 'b']);
+});
+
 test('a variable is a value, never more config, and an option that looks like transit stays text', () => {
   const value = '~t2020-01-01", "type": "$& $ENV(other)';
   const text = JSON.stringify({ _id: 's', type: 'system:url', password: '$ENV(v)!' });

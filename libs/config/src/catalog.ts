@@ -16,7 +16,7 @@ import { RunsetPipes } from './runset-pipes';
 import { checkRunset, checkSchedule, checkWorkingSet } from './runset-references';
 import { readSchedule, type Schedule } from './schedule';
 import { readSystem, type System } from './system';
-import type { Variables } from './variables';
+import { mayNameVariables, type Variables } from './variables';
 import { readWorkingSet, type WorkingSet } from './working-set';
 
 export interface CatalogContents {
@@ -61,8 +61,9 @@ export class Catalog {
   private readonly byKind: { [Kind in NamedKind]: ReadonlyMap<string, ConfigsByKind[Kind]> };
   private readonly owned: RunsetPipes;
   private readonly metadataFindings: readonly Finding[];
-  /** What every config's reading depends on. */
-  private readonly context: string;
+  /** What the reading of a config depends on. */
+  private readonly context: { defaults: string; variables: string };
+  private lastRun?: { key: string; catalog: Catalog };
 
   /** Pipes that `earlier` has already compiled are not compiled again. */
   constructor(
@@ -78,21 +79,26 @@ export class Catalog {
     this.areSchedulesOff = areSchedulesOff;
     this.loadsMicroservicesEagerly = defaults.eager_load_microservices;
     this.defaults = defaults;
-    this.context = JSON.stringify([defaults, [...variables]]);
-    const reusable = earlier?.context === this.context ? earlier : undefined;
+    this.context = { defaults: JSON.stringify(defaults), variables: JSON.stringify([...variables]) };
+    const reusable = earlier?.context.defaults === this.context.defaults ? earlier : undefined;
+    const readsSame = (known: ConfigDocument, document: ConfigDocument): boolean =>
+      isSame(known, document) &&
+      (reusable?.context.variables === this.context.variables || !mayNameVariables(known.text));
     const mappings = byId(
       ofKind('mapping').map((document) => {
         const known = reusable?.all('mapping').get(document.id);
-        return known && isSame(known.document, document)
+        return known && readsSame(known.document, document)
           ? { ...known, document }
           : readMapping(document, variables);
       }),
     );
-    const isKept = (id: string): boolean =>
-      mappings.get(id)?.document.text === reusable?.all('mapping').get(id)?.document.text;
+    const isKept = (id: string): boolean => {
+      const [known, now] = [reusable?.all('mapping').get(id), mappings.get(id)];
+      return known && now ? readsSame(known.document, now.document) : known === now;
+    };
     const read = (document: ConfigDocument): Pipe => {
       const known = reusable?.pipes.get(document.id);
-      return known && isSame(known.document, document) && known.mappingIds.every(isKept)
+      return known && readsSame(known.document, document) && known.mappingIds.every(isKept)
         ? { ...known, document }
         : readPipe(document, { variables, defaults, connectors, mappings });
     };
@@ -126,6 +132,13 @@ export class Catalog {
   /** The catalog as it would be with other contents. */
   with(contents: Partial<CatalogContents>): Catalog {
     return new Catalog({ ...this.contents, ...contents }, this.connectors, this);
+  }
+
+  /** The catalog as the steps of a runset's run see it. They share one, since making it takes a look at every pipe. */
+  during({ pipeIds, values }: NonNullable<CatalogContents['run']>): Catalog {
+    const key = JSON.stringify([pipeIds, [...values]]);
+    if (this.lastRun?.key !== key) this.lastRun = { key, catalog: this.with({ run: { pipeIds, values } }) };
+    return this.lastRun.catalog;
   }
 
   /** In the order of their ids. */

@@ -8,6 +8,8 @@ export type Variables = ReadonlyMap<string, string>;
 
 const VARIABLE = /\$ENV\(([^()]*)\)/g;
 
+export const mayNameVariables = (text: string): boolean => text.includes('$ENV(');
+
 function isComment({ type, children }: Node): boolean {
   const head: unknown = children?.[0]?.value;
   return (type === 'array' || type === 'property') && head === 'comment';
@@ -20,7 +22,7 @@ function* stringsWithVariables(node: Node): Generator<Node> {
 
 /** Sorted, and each once. */
 export function variablesNamedIn(config: ConfigText): string[] {
-  if (!config.text.includes('$ENV(')) return [];
+  if (!mayNameVariables(config.text)) return [];
   const strings = Array.from(stringsWithVariables(parseJson(config)), ({ value }) => value as string);
   return [
     ...new Set(strings.flatMap((text) => Array.from(text.matchAll(VARIABLE), ([, name]) => name!))),
@@ -46,7 +48,7 @@ function fill(node: Node, variables: Variables, report: Report): string {
 
 /** Works on the text, so that a variable keeps its type and every digit. */
 export function fillVariables(text: string, tree: Node, variables: Variables, report: Report): string {
-  if (!text.includes('$ENV(')) return text;
+  if (!mayNameVariables(text)) return text;
   let [filled, end] = ['', 0];
   for (const node of stringsWithVariables(tree)) {
     filled += text.slice(end, node.offset) + fill(node, variables, report);

@@ -64,7 +64,7 @@ export type RunOutcome =
 
 async function configsFor(hub: Hub, run: RunsetPart | undefined): Promise<Configs> {
   const configs = await hub.configs();
-  return run ? { ...configs, catalog: configs.catalog.with({ run }) } : configs;
+  return run ? { ...configs, catalog: configs.catalog.during(run) } : configs;
 }
 
 /** Gives whether nothing is left to retry. */

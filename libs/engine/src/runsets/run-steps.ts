@@ -66,7 +66,7 @@ async function obstacleOf(
   { run, step }: Turn<PipeStepRun>,
   part: RunsetPart,
 ): Promise<Problem | undefined> {
-  const catalog = (await hub.catalog()).with({ run: part });
+  const catalog = (await hub.catalog()).during(part);
   const pipe = catalog.pipes.get(step.pipeId);
   const isAsPlanned =
     pipe?.scope === step.scope && catalog.ownersOf(pipe.id).some(({ id }) => id === run.runsetId);
