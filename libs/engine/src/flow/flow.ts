@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isDtl, type Pipe, type PipePlan, placeIn } from '@tahini/config';
+import { isDtl, parseJson, type Pipe, type PipePlan, placeIn } from '@tahini/config';
 import { addNamespaces, type Environment, removeNamespaces } from '@tahini/dtl';
 import type { Dict, Entity, Value } from '@tahini/entity';
 import { Problem } from '@tahini/problem';
@@ -57,6 +57,7 @@ export class Flow {
   private readonly credentials: Credentials;
   private joins: Joins;
   private completeness?: ReturnType<typeof completenessLookup>;
+  private configTree?: ReturnType<typeof parseJson>;
   private readied?: Promise<void>;
   private unlocked?: Promise<(name: string) => string>;
 
@@ -217,7 +218,9 @@ export class Flow {
   }
 
   private located({ code, problem, remedy, kind, at }: Problem): Problem {
-    return new Problem(code, { problem, remedy, kind, at: placeIn(this.pipe.document, at?.path ?? []) });
+    const { document } = this.pipe;
+    const place = placeIn(document, at?.path ?? [], (this.configTree ??= parseJson(document)));
+    return new Problem(code, { problem, remedy, kind, at: place });
   }
 
   private sourceContext(context: Context): SourceContext {
