@@ -121,8 +121,11 @@ export const changes = {
   'dismiss the failed entities': mutate('dismissFailedEntities(pipeId: "failing")'),
   'disable all pumps': operate('DISABLE'),
   'enable all pumps': operate('ENABLE'),
-  'start all pumps, until they have run': (hub) => operate('START')(hub).then(() => untilAtRest(hub)),
   'compact a dataset': mutate('compactDataset(id: "orders") { removedVersions }'),
+};
+
+export const long = {
+  'start all pumps, until they have run': (hub) => operate('START')(hub).then(() => untilAtRest(hub)),
 };
 
 export const removals = {
