@@ -26,6 +26,7 @@ const withOther = (work) => async (hub) => {
 
 export const changes = {
   'download into a new folder': (hub) => remote(hub, 'download', beside(hub, 'download')),
+  'status of a fresh checkout that differs throughout': (hub) => remote(hub, 'status', hub.project),
   upload: (hub) => remote(hub, 'upload', hub.project, '--force'),
   backup: (hub) => local(hub, 'backup', beside(hub, 'backup')),
 };

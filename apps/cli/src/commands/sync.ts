@@ -34,7 +34,7 @@ async function refuseLoss(
 export async function upload(path: string, options: SyncOptions): Promise<void> {
   const project = await readProject(path, options.profile);
   const api = await connect(options);
-  const sync = await openSync(api, project, options.profile);
+  const sync = await openSync(api, project, options);
   const { hub, differences } = sync;
   await refuseLoss(
     api,
@@ -71,7 +71,7 @@ async function readOrBegin(path: string, profile: string | undefined): Promise<P
 export async function download(path: string, options: SyncOptions): Promise<void> {
   const api = await connect(options);
   const project = await readOrBegin(path, options.profile);
-  const sync = await openSync(api, project, options.profile, project.documents.length === 0);
+  const sync = await openSync(api, project, options, project.documents.length === 0);
   const { differences } = sync;
   await refuseLoss(
     api,
@@ -93,7 +93,7 @@ export async function download(path: string, options: SyncOptions): Promise<void
 export async function status(path: string, options: SyncOptions): Promise<void> {
   const project = await readProject(path, options.profile);
   const api = await connect(options);
-  const { differences } = await openSync(api, project, options.profile);
+  const { differences } = await openSync(api, project, options);
   for (const [at, line] of (await describeDifferences(api, differences)).entries()) {
     console.log(line);
     if (options.diff) console.log(patchOf(differences[at]!));

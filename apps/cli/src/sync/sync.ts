@@ -36,7 +36,7 @@ function itemsOf({ documents, variables }: CatalogContents, hasVariables: boolea
 export async function openSync(
   api: ServiceApi,
   project: Project,
-  profile: string | undefined,
+  { profile, force }: { profile?: string; force?: boolean },
   isNew = false,
 ): Promise<Sync> {
   const hubId = await api.requireHubId();
@@ -53,11 +53,13 @@ export async function openSync(
     inFolder.has(keyOf(document)) || groups.has(groupOf(document));
   const covered = { ...hub, documents: hub.documents.filter(isCovered) };
   const inHub = itemsOf(covered, hasVariables);
+  // With force it does not matter which side has changed, so the hub's history is not asked for.
+  const base = last ?? (force ? { groups: [], digests: {} } : undefined);
   return {
     hub,
     others: hub.documents.filter((document) => !isCovered(document)),
     hasVariables,
-    differences: await findDifferences(api, inFolder, inHub, last),
+    differences: await findDifferences(api, inFolder, inHub, base),
     remember(side) {
       const [items, { documents }] = side === 'folder' ? [inFolder, project] : [inHub, covered];
       const digests = Object.fromEntries(Array.from(items, ([key, { text }]) => [key, digestOf(text)]));
