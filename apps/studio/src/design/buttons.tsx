@@ -1,8 +1,9 @@
-import { ActionIcon, Button, CopyButton, Tooltip } from '@mantine/core';
+import { ActionIcon, Button, Tooltip } from '@mantine/core';
 import { type Icon, IconCheck, IconCopy, IconPlus } from '@tabler/icons-react';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { useRights } from '../api/rights';
+import { useCopy } from './use-copy';
 
 interface IconButtonProps {
   icon: Icon;
@@ -30,11 +31,8 @@ export function IconButton({ icon: Picture, label, isDisabled, onClick }: IconBu
 }
 
 export function CopyIconButton({ text, label }: { text: string; label: string }): ReactNode {
-  return (
-    <CopyButton value={text}>
-      {({ copied, copy }) => <IconButton icon={copied ? IconCheck : IconCopy} label={label} onClick={copy} />}
-    </CopyButton>
-  );
+  const { isCopied, copy } = useCopy(text);
+  return <IconButton icon={isCopied ? IconCheck : IconCopy} label={label} onClick={copy} />;
 }
 
 /** Leads to a new config, for those who may make one. */

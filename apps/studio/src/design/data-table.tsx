@@ -1,5 +1,5 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
-import { VisuallyHidden } from '@mantine/core';
+import { Text, VisuallyHidden } from '@mantine/core';
 import { IconArrowDown, IconArrowUp } from '@tabler/icons-react';
 import { type KeyboardEvent, type ReactNode, useRef } from 'react';
 import { changeAddress, useAddress } from '../use-address';
@@ -145,6 +145,15 @@ export function DataTable<Row>({
         </tbody>
       </table>
     </div>
+  );
+}
+
+/** What a row is about, where that is no link. */
+export function RowName({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <Text span inherit fw={580}>
+      {children}
+    </Text>
   );
 }
 

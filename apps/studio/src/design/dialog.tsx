@@ -20,7 +20,7 @@ interface DialogProps {
 export const fieldsOf = (form: HTMLFormElement): Partial<Record<string, string>> =>
   Object.fromEntries(new FormData(form)) as Record<string, string>;
 
-/** A question or a short form. It is open for as long as it is rendered. */
+/** A question or a short form. It is open for as long as it is rendered, and a stray click loses nothing typed in it. */
 export function Dialog({
   title,
   confirm,
@@ -48,7 +48,7 @@ export function Dialog({
   }
 
   return (
-    <Modal opened size={isWide ? 'xl' : undefined} title={title} onClose={close}>
+    <Modal opened size={isWide ? 'xl' : undefined} title={title} closeOnClickOutside={false} onClose={close}>
       <form
         onSubmit={(event) => {
           event.preventDefault();

@@ -52,20 +52,21 @@ export function IdLink({ kind, id, isMain }: { kind: Kind; id: string; isMain?: 
 
 interface IdLinksProps {
   kind: Kind;
-  of: readonly { id: string }[];
+  of: readonly (string | { id: string })[];
   limit?: number;
   /** Where those past the limit are listed. */
   rest?: string;
 }
 
 export function IdLinks({ kind, of, limit = 6, rest }: IdLinksProps): ReactNode {
+  const ids = of.slice(0, limit).map((each) => (typeof each === 'string' ? each : each.id));
   const left = of.length - limit;
   // Where there is room for one id, there is none for words.
   const more = <Quiet>{limit === 1 ? `+${left}` : `and ${left} more`}</Quiet>;
   if (of.length === 0) return <Quiet>None</Quiet>;
   return (
     <span className={classes.list}>
-      {of.slice(0, limit).map(({ id }) => (
+      {ids.map((id) => (
         <IdLink key={id} kind={kind} id={id} />
       ))}
       {left > 0 && (rest ? <TextLink href={rest}>{more}</TextLink> : more)}
@@ -76,6 +77,10 @@ export function IdLinks({ kind, of, limit = 6, rest }: IdLinksProps): ReactNode 
 export function Quiet({ children }: { children: ReactNode }): ReactNode {
   return <span className={classes.quiet}>{children}</span>;
 }
+
+/** A description from a schema, which has its `code` in backticks. */
+export const withCode = (text = ''): ReactNode =>
+  text.split('`').map((part, at) => (at % 2 ? <code key={at}>{part}</code> : part));
 
 /** A name from a config, such as a connector's type. */
 export function Tag({ children }: { children: ReactNode }): ReactNode {

@@ -89,39 +89,35 @@ export function Fact({ label, children }: { label: string; children: ReactNode }
   );
 }
 
-/** Tabs are links, since each is a view with an address of its own. One tab's filters do not follow to the next. */
-export function PageTabs({ tabs, current }: { tabs: Record<string, string>; current: string }): ReactNode {
-  return (
-    <nav className={classes.tabs} aria-label="Tabs">
-      {Object.entries(tabs).map(([tab, label], index) => (
-        <Link
-          key={tab}
-          href={`${location.pathname}?tab=${tab}`}
-          shallow
-          data-shortcut={index < 9 ? index + 1 : undefined}
-          aria-current={tab === current ? 'page' : undefined}
-        >
-          {label}
-        </Link>
-      ))}
-    </nav>
-  );
-}
-
-export interface Tab {
+interface Tab {
   id: string;
   label: string;
   view: ReactNode;
 }
 
-/** The tabs, and the view of the one in the address, or else of the first. False leaves one out. */
+/**
+ * The tabs, and the view of the one in the address, or else of the first. False leaves one out. They are links, and one
+ * tab's filters do not follow to the next.
+ */
 export function TabbedViews({ tabs }: { tabs: (Tab | false)[] }): ReactNode {
   const { tab } = useAddress();
   const shown = tabs.filter((each) => each !== false);
   const current = shown.find(({ id }) => id === tab) ?? shown[0]!;
   return (
     <>
-      <PageTabs tabs={Object.fromEntries(shown.map(({ id, label }) => [id, label]))} current={current.id} />
+      <nav className={classes.tabs} aria-label="Tabs">
+        {shown.map(({ id, label }, index) => (
+          <Link
+            key={id}
+            href={`${location.pathname}?tab=${id}`}
+            shallow
+            data-shortcut={index < 9 ? index + 1 : undefined}
+            aria-current={id === current.id ? 'page' : undefined}
+          >
+            {label}
+          </Link>
+        ))}
+      </nav>
       <Fragment key={current.id}>{current.view}</Fragment>
     </>
   );

@@ -83,9 +83,12 @@ export function Denied({ children }: { children: ReactNode }): ReactNode {
 /** Shows that an answer is on its way, or why it failed, until there is data for `children`. */
 export function Loaded<Data>({
   answer,
+  isAskedOnce,
   children,
 }: {
   answer: Answer<Data>;
+  /** It comes from no live query, so a failure stays. */
+  isAskedOnce?: boolean;
   children: (data: Data) => ReactNode;
 }): ReactNode {
   if (answer.data) return children(answer.data);
@@ -93,7 +96,9 @@ export function Loaded<Data>({
   if (answer.error) {
     return (
       <Empty icon={IconCloudOff} title="This could not be loaded">
-        <span role="alert">{answer.error} The studio keeps trying.</span>
+        <span role="alert">
+          {answer.error} {isAskedOnce ? 'Reload the page to try again.' : 'The studio keeps trying.'}
+        </span>
       </Empty>
     );
   }

@@ -2,6 +2,7 @@ import { Button, PasswordInput, Stack, TextInput } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import type { Credentials } from '../../api/auth';
 import { fieldsOf } from '../../design/dialog';
+import { needed } from '../../design/fields';
 import { Notice } from '../../design/notice';
 import { passwordsDiffer } from './password-dialog';
 
@@ -13,8 +14,6 @@ interface CredentialsFormProps {
   email?: string;
   onSubmit: (credentials: Credentials) => Promise<unknown>;
 }
-
-const needed = { required: true, withAsterisk: false };
 
 export function CredentialsForm({
   action,
@@ -42,6 +41,7 @@ export function CredentialsForm({
       <Stack gap="sm">
         {/* A browser's own check of type="email" refuses letters such as å. */}
         <TextInput
+          {...needed}
           name="email"
           inputMode="email"
           label="Email"
@@ -51,24 +51,23 @@ export function CredentialsForm({
           defaultValue={email}
           readOnly={Boolean(email)}
           autoFocus={!email}
-          {...needed}
         />
         {asked !== 'none' && (
           <PasswordInput
+            {...needed}
             name="password"
             label="Password"
             placeholder={asked === 'new' ? 'At least 8 characters' : undefined}
             autoComplete={`${asked}-password`}
             autoFocus={Boolean(email)}
-            {...needed}
           />
         )}
         {asked === 'new' && (
           <PasswordInput
+            {...needed}
             name="repeated"
             label="Repeat the password"
             autoComplete="new-password"
-            {...needed}
           />
         )}
         {error && <Notice tone="bad">{error}</Notice>}

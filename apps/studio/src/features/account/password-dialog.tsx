@@ -4,6 +4,7 @@ import { type ReactNode, useState } from 'react';
 import { graphql } from '../../api/graphql';
 import { useSubmit } from '../../api/use-submit';
 import { Dialog } from '../../design/dialog';
+import { needed } from '../../design/fields';
 
 const ChangePassword = graphql(`
   mutation ChangePassword($current: String!, $password: String!) {
@@ -35,26 +36,18 @@ export function PasswordDialog({ onClose }: { onClose: () => void }): ReactNode 
       onClose={onClose}
     >
       <PasswordInput
+        {...needed}
         name="current"
         label="Current password"
         autoComplete="current-password"
-        required
-        withAsterisk={false}
         data-autofocus
       />
+      <PasswordInput {...needed} name="password" label="New password" autoComplete="new-password" />
       <PasswordInput
-        name="password"
-        label="New password"
-        autoComplete="new-password"
-        required
-        withAsterisk={false}
-      />
-      <PasswordInput
+        {...needed}
         name="repeated"
         label="Repeat the new password"
         autoComplete="new-password"
-        required
-        withAsterisk={false}
       />
     </Dialog>
   );

@@ -10,7 +10,8 @@ import { Quiet, Tag, TextLink } from '../../design/links';
 import { Fact, Facts, Page, Panel } from '../../design/page';
 import { Loaded } from '../../design/states';
 import { routes } from '../../routes';
-import { RoleFields, RoleNames } from '../users/role-choice';
+import { RoleFields } from '../permissions/roles';
+import { RoleNames } from '../users/role-choice';
 import { browserName } from './browser-name';
 import { PasswordDialog } from './password-dialog';
 
@@ -34,7 +35,7 @@ const ProfileQuery = graphql(
         lastUsedAt
       }
       roles {
-        ...RoleChoice
+        ...RoleFields
       }
     }
   `,

@@ -1,11 +1,10 @@
-import { Group } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { graphql } from '../../api/graphql';
 import { useLiveQuery } from '../../api/use-live-query';
 import { NewButton } from '../../design/buttons';
 import { type Column, DataTable, TwoLines } from '../../design/data-table';
 import { ChoiceFilter, matches, SearchField } from '../../design/filters';
-import { IdLink, kindIcons, Quiet } from '../../design/links';
+import { IdLink, kindIcons } from '../../design/links';
 import { Page, Panel } from '../../design/page';
 import { Empty, Loaded, NothingMatches } from '../../design/states';
 import { Status } from '../../design/status';
@@ -25,9 +24,18 @@ const DatasetsQuery = graphql(
   [DatasetFields],
 );
 
+const figures = {
+  Entities: ({ liveCount }) => liveCount,
+  Deleted: ({ deletedCount }) => deletedCount,
+  Versions: ({ versionCount }) => versionCount,
+  Size: ({ bytes }) => bytes,
+  Changed: ({ updatedAt }) => (updatedAt ? Date.parse(updatedAt) : 0),
+} satisfies Record<string, (dataset: Dataset) => number>;
+
 const columns: Column<Dataset>[] = [
   {
     title: 'Dataset',
+    sortKey: ({ id }) => id,
     cell: ({ id, isTripped }) => (
       <TwoLines below={isTripped && <Status of="FAILED">Breaker tripped</Status>}>
         <IdLink isMain kind="dataset" id={id} />
@@ -36,34 +44,22 @@ const columns: Column<Dataset>[] = [
   },
   { title: 'Written by', cell: (dataset) => datasetFacts['Written by'](dataset, 1) },
   { title: 'Read by', width: '18%', cell: (dataset) => datasetFacts['Read by'](dataset, 1) },
-  ...(['Entities', 'Deleted', 'Versions', 'Size', 'Changed'] as const).map((title) => ({
+  ...(Object.keys(figures) as (keyof typeof figures)[]).map((title) => ({
     title,
     width: title === 'Changed' ? 104 : 92,
     align: 'right' as const,
+    sortKey: figures[title],
     cell: datasetFacts[title],
   })),
 ];
 
-/** The largest comes first. The hub gives them by name. */
-const sortKeys: Partial<Record<string, (dataset: Dataset) => number>> = {
-  entities: ({ liveCount }) => liveCount,
-  size: ({ bytes }) => bytes,
-  changed: ({ updatedAt }) => (updatedAt ? Date.parse(updatedAt) : 0),
-};
-const orders = [
-  { value: '', label: 'Name' },
-  { value: 'entities', label: 'Most entities' },
-  { value: 'size', label: 'Largest' },
-  { value: 'changed', label: 'Last changed' },
-];
 const scopes = [
   { value: '', label: 'Datasets' },
   { value: 'entities', label: 'Entities' },
 ];
 
 function DatasetList({ toolbar }: { toolbar: ReactNode }): ReactNode {
-  const { q, sort = '' } = useAddress();
-  const keyOf = Object.hasOwn(sortKeys, sort) ? sortKeys[sort] : undefined;
+  const { q } = useAddress();
   const answer = useLiveQuery(DatasetsQuery, {});
   return (
     <Panel
@@ -72,17 +68,12 @@ function DatasetList({ toolbar }: { toolbar: ReactNode }): ReactNode {
         <>
           {toolbar}
           <SearchField label="Search datasets" />
-          <Group ml="auto" gap="xs" fz="xs">
-            <Quiet>Sort by</Quiet>
-            <ChoiceFilter label="Sort by" param="sort" choices={orders} />
-          </Group>
         </>
       }
     >
       <Loaded answer={answer}>
         {({ datasets }) => {
           const shown = datasets.filter(({ id }) => matches(q, id));
-          if (keyOf) shown.sort((a, b) => keyOf(b) - keyOf(a));
           if (shown.length > 0)
             return (
               <DataTable

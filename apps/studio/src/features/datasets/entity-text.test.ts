@@ -26,3 +26,8 @@ test('a preview shows numbers as they were written, and strings without their es
     ['fee', { text: '1.50', isString: false }],
   ]);
 });
+
+test('a preview that is cut short says so', () => {
+  const fields = previewFields(JSON.stringify({ whole: 'a'.repeat(200), cut: 'a'.repeat(201) }));
+  expect([...fields.values()].map(({ text }) => text.slice(-2))).toEqual(['aa', 'a…']);
+});

@@ -17,6 +17,8 @@ export function prettyJson(json: string): string {
   return pretty + json.slice(done);
 }
 
+export const prettyEntities = (entities: readonly string[]): string => entities.map(prettyJson).join('\n');
+
 /** Without the fields at its end in which every version differs. */
 export const contentJson = (json: string): string =>
   prettyJson(`${json.slice(0, json.lastIndexOf(',"_updated":'))}}`);
@@ -29,10 +31,12 @@ export interface FieldPreview {
 const previewLength = 200;
 const mostInnerFields = 6;
 
+const clipped = (text: string): string =>
+  text.length > previewLength ? `${text.slice(0, previewLength)}…` : text;
+
 function previewOf({ type, value, offset, length }: Node, json: string): FieldPreview {
-  if (type !== 'string')
-    return { text: json.slice(offset, offset + Math.min(length, previewLength)), isString: false };
-  const text = (value as string).slice(0, previewLength);
+  if (type !== 'string') return { text: clipped(json.slice(offset, offset + length)), isString: false };
+  const text = clipped(value as string);
   // In a table, the transit tag of a decimal or a time would read as "about".
   return /^~[fdt]/.test(text) ? { text: text.slice(2), isString: false } : { text, isString: true };
 }

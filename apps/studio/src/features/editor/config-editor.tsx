@@ -5,7 +5,6 @@ import { type ReactNode, useState } from 'react';
 import { useRights } from '../../api/rights';
 import { IconButton } from '../../design/buttons';
 import { Quiet } from '../../design/links';
-import { Notice } from '../../design/notice';
 import { Panel } from '../../design/page';
 import { ChangesPanel, ImpactLine } from '../preview/changes-panel';
 import { PreviewPanel } from '../preview/preview-panel';
@@ -13,13 +12,13 @@ import { SchemaPanel } from '../preview/schema-panel';
 import { usePreview } from '../preview/use-preview';
 import { useCheck, Verdict } from './check';
 import { ConfigCode } from './config-code';
-import { Conflict } from './conflict';
 import { formatJson } from './format';
 import type { ConfigKind } from './language/knowledge';
 import { useKnowledge } from './language/use-knowledge';
 import { OptionsPanel } from './options-panel';
 import { usePreferences } from './preferences';
 import { PreferencesPanel, useModifier } from './preferences-panel';
+import { SaveObstacles } from './save-obstacles';
 import { showPanel, SidePanels } from './side-panels';
 import { TemplatesPanel } from './templates/templates-panel';
 import { type Saving, useEditing } from './use-editing';
@@ -99,12 +98,7 @@ export function ConfigEditor<Data>({ kind, ...saving }: Saving<Data> & { kind: C
 
   return (
     <>
-      {editing.refusal && (
-        <Notice tone="bad" title="Nothing was saved.">
-          {editing.refusal}
-        </Notice>
-      )}
-      {draft && editing.hasConflict && <Conflict draft={draft} theirs={saved} onResolve={editing.rebase} />}
+      <SaveObstacles editing={editing} />
       <Splitter
         classNames={{ root: classes.workbench, pane: classes.pane, handle: classes.handle }}
         lineSize={14}

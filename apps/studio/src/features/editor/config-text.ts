@@ -16,6 +16,9 @@ export function nodeAt(text: string, path: JSONPath): Node | undefined {
   return tree && findNodeAtLocation(tree, path);
 }
 
+/** CodeMirror counts a line break as one character, and the offsets of findings must agree with it. */
+export const withPlainLines = (text: string): string => text.replace(/\r\n?/g, '\n');
+
 export const indentAt = (text: string, offset: number): string =>
   /^[ \t]*/.exec(text.slice(text.lastIndexOf('\n', offset) + 1))![0];
 

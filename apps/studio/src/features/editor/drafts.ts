@@ -64,7 +64,19 @@ export function askToLeave(leave: () => void): void {
   else leave();
 }
 
-/** After a save, only what was typed while it was on its way is still unsaved. */
-export function settleDraft(sent: string, saved: string): void {
-  setDraft(draft && draft.text !== sent ? { ...draft, base: saved } : undefined);
+/** After a save, only what was typed while it was on its way is still unsaved. By then the draft may be of another config. */
+export function settleDraft(sent: Pick<ChainDraft, 'text' | 'base'>, saved = sent.text): void {
+  if (!draft || draft.base !== sent.base) return;
+  setDraft(draft.text === sent.text ? undefined : { ...draft, base: saved });
+}
+
+/** As `settleDraft`, for the other pipes of a chain. */
+export function settleChainDrafts(sent: ChainDraft[]): void {
+  if (!chain) return;
+  const drafts = chain.drafts.flatMap((each) => {
+    const text = sent.find(({ id }) => id === each.id)?.text;
+    return text === each.text ? [] : { ...each, base: text ?? each.base };
+  });
+  chain = drafts.length > 0 ? { ...chain, drafts } : undefined;
+  announce();
 }

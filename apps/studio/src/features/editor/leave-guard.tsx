@@ -15,8 +15,8 @@ function guard(): () => void {
     'click',
     (event) => {
       const link = (event.target as Element).closest('a');
-      const opensElsewhere = event.ctrlKey || event.metaKey || event.shiftKey;
-      if (!link || link.pathname === pathname || opensElsewhere) return;
+      const opensElsewhere = event.ctrlKey || event.metaKey || event.shiftKey || link?.target === '_blank';
+      if (!link || link.pathname === pathname || opensElsewhere || link.hasAttribute('download')) return;
       event.preventDefault();
       askToLeave(() => void Router.push(link.href));
     },

@@ -1,5 +1,6 @@
 import { parseTree } from 'jsonc-parser';
 import type { ReactNode } from 'react';
+import { withCode } from '../../design/links';
 import { Loaded } from '../../design/states';
 import { helpOnOption, optionsAt } from './language/help';
 import type { Knowledge } from './language/knowledge';
@@ -26,7 +27,7 @@ function OptionList({
           <div key={key}>
             <dt>{help?.title}</dt>
             <dd>
-              {help?.text?.split('`').map((part, at) => (at % 2 ? <code key={at}>{part}</code> : part))}
+              {withCode(help?.text)}
               {path.length === 0 && keysAt([key]).length > 0 && (
                 <OptionList knowledge={knowledge} text={text} path={[key]} />
               )}

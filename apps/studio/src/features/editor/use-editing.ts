@@ -2,6 +2,7 @@ import { useState } from 'react';
 import type { CombinedError } from 'urql';
 import { announceChange } from '../../api/changes';
 import { explain } from '../../api/client';
+import { withPlainLines } from './config-text';
 import { type Draft, setDraft, settleDraft, useDraft } from './drafts';
 
 export interface Saving<Data> {
@@ -42,16 +43,16 @@ export function useEditing<Data>({
   // Stands in for `config` between a save and the page's next answer, so that the old text does not flash.
   const [justSaved, setJustSaved] = useState<{ base: string; revision?: string }>();
   const isAhead = justSaved && (isNew || Number(justSaved.revision) > Number(revision));
-  // CodeMirror counts a line break as one character, and the offsets of findings must agree with it.
-  const held = isAhead ? justSaved : { base: config.replace(/\r\n?/g, '\n'), revision };
+  const held = isAhead ? justSaved : { base: withPlainLines(config), revision };
   const text = draft?.text ?? held.base;
   const [isSaving, setIsSaving] = useState(false);
   const [refusal, setRefusal] = useState<{ text: string; reason: string }>();
   const hasConflict = !!draft && !isNew && !isSaving && draft.base !== held.base;
   const canSave = (!!draft || !!isNew) && !hasConflict;
 
+  // During a save, going back to the old text is a change too.
   const change = (edited: string, base: string): void =>
-    setDraft(edited === held.base ? undefined : { path: location.pathname, text: edited, base });
+    setDraft(edited === held.base && !isSaving ? undefined : { path: location.pathname, text: edited, base });
 
   async function submit(final: string): Promise<void> {
     if (isSaving || !canSave) return;
@@ -66,7 +67,7 @@ export function useEditing<Data>({
     if (error || !data) return;
     setJustSaved({ base: final, revision: revisionOf?.(data) });
     if (isNew) setDraft(undefined);
-    else settleDraft(text, final);
+    else settleDraft({ text, base: held.base }, final);
     onSaved?.(data);
   }
 

@@ -4,7 +4,7 @@ import { useLiveQuery } from '../../api/use-live-query';
 import { type Column, DataTable } from '../../design/data-table';
 import { IdLink } from '../../design/links';
 import { Panel } from '../../design/page';
-import { LastRun, RunFields } from '../runsets/run-status';
+import { LastRun, RunsetRunFields } from '../runsets/run-status';
 
 const RunsetsQuery = graphql(
   `
@@ -17,7 +17,7 @@ const RunsetsQuery = graphql(
       }
     }
   `,
-  [RunFields],
+  [RunsetRunFields],
 );
 type Runset = ResultOf<typeof RunsetsQuery>['runsets'][number];
 

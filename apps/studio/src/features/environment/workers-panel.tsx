@@ -33,7 +33,7 @@ const columns: Column<ResultOf<typeof WorkersQuery>['workers'][number]>[] = [
       <TwoLines
         below={
           pipeIds.length > 0 && !isSilent ? (
-            <IdLinks kind="pipe" of={pipeIds.map((id) => ({ id }))} limit={2} />
+            <IdLinks kind="pipe" of={pipeIds} limit={2} />
           ) : (
             <>
               Started <RelativeTime of={startedAt} />

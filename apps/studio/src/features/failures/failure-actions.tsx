@@ -1,9 +1,9 @@
 import { Button, Group } from '@mantine/core';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { graphql } from '../../api/graphql';
 import { May } from '../../api/rights';
 import { useAction } from '../../api/use-action';
-import { Dialog } from '../../design/dialog';
+import { AskButton } from '../../design/ask-button';
 import { countOf } from '../../design/figures';
 
 const RetryFailures = graphql(`
@@ -45,7 +45,6 @@ export function FailureActions({ pipeId, failure: { key, state } }: FailureActio
 
 /** For the `count` failed entities that are not dismissed, on every page. */
 export function AllFailuresActions({ pipeId, count }: { pipeId: string; count: number }): ReactNode {
-  const [isAsking, setIsAsking] = useState(false);
   const retry = useAction(RetryFailures);
   const dismiss = useAction(DismissFailures);
   return (
@@ -54,20 +53,15 @@ export function AllFailuresActions({ pipeId, count }: { pipeId: string; count: n
         <Button size="xs" variant="default" onClick={() => void retry.run({ pipeId })}>
           Retry all
         </Button>
-        <Button size="xs" variant="default" onClick={() => setIsAsking(true)}>
-          Dismiss all
-        </Button>
-        {isAsking && (
-          <Dialog
-            isDangerous
-            title={`Dismiss ${countOf(count, 'failed entity', 'failed entities')}?`}
-            confirm="Dismiss"
-            onConfirm={() => dismiss.run({ pipeId })}
-            onClose={() => setIsAsking(false)}
-          >
-            The pipe goes on without them until they change.
-          </Dialog>
-        )}
+        <AskButton
+          label="Dismiss all"
+          isDangerous
+          title={`Dismiss ${countOf(count, 'failed entity', 'failed entities')}?`}
+          confirm="Dismiss"
+          onConfirm={() => dismiss.run({ pipeId })}
+        >
+          The pipe goes on without them until they change.
+        </AskButton>
       </Group>
     </May>
   );

@@ -59,5 +59,5 @@ export function FlowEnd({ flow: { direction, end } }: Props): ReactNode {
 }
 
 export function FlowGlobals({ flow, limit }: Props & { limit?: number }): ReactNode {
-  return <IdLinks kind="dataset" of={flow.globalDatasetIds.map((id) => ({ id }))} limit={limit} />;
+  return <IdLinks kind="dataset" of={flow.globalDatasetIds} limit={limit} />;
 }

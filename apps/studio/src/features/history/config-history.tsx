@@ -13,6 +13,7 @@ import { Columns, Panel } from '../../design/page';
 import { Pager } from '../../design/pager';
 import { Empty, Loaded } from '../../design/states';
 import { addressWith, changeAddress, useAddress } from '../../use-address';
+import { withPlainLines } from '../editor/config-text';
 import { Diff } from '../editor/diff';
 
 const PAGE = 50;
@@ -52,7 +53,6 @@ const origins = { EDIT: 'A command', UPLOAD: 'An upload', PROJECT: 'The project 
 const authorOf = ({ changedBy, origin }: Change): string => changedBy?.email || origins[origin];
 const verbOf = ({ text, previousText }: Change): string =>
   text === null ? 'Deleted' : previousText === null ? 'Created' : 'Changed';
-const withPlainLines = (text: string | null): string => (text ?? '').replace(/\r\n?/g, '\n');
 
 const columns: Column<Change>[] = [
   {
@@ -108,8 +108,8 @@ function ChangePanel({ change, newest }: { change: Change; newest: History['newe
     <Panel title={formatTime(changedAt)} toolbar={toolbar}>
       <Diff
         label="Difference"
-        before={withPlainLines(against === 'now' ? newest.text : change.previousText)}
-        after={withPlainLines(text)}
+        before={withPlainLines((against === 'now' ? newest.text : change.previousText) ?? '')}
+        after={withPlainLines(text ?? '')}
       />
       {replaced && (
         <Dialog

@@ -1,9 +1,9 @@
-import { Button, Text } from '@mantine/core';
-import { type ReactNode, useState } from 'react';
+import { Text } from '@mantine/core';
+import type { ReactNode } from 'react';
 import { graphql } from '../../api/graphql';
 import { May } from '../../api/rights';
 import { useAction } from '../../api/use-action';
-import { Dialog } from '../../design/dialog';
+import { AskButton } from '../../design/ask-button';
 import { Notice } from '../../design/notice';
 
 const SwitchIndex = graphql(`
@@ -34,26 +34,6 @@ interface IndexActionProps {
   name: string;
 }
 
-interface AskingProps {
-  label: string;
-  title: string;
-  confirm: string;
-  onConfirm: () => Promise<boolean>;
-  children: ReactNode;
-}
-
-function Asking({ label, ...dialog }: AskingProps): ReactNode {
-  const [isAsking, setIsAsking] = useState(false);
-  return (
-    <>
-      <Button size="xs" variant="default" flex="none" onClick={() => setIsAsking(true)}>
-        {label}…
-      </Button>
-      {isAsking && <Dialog isDangerous {...dialog} onClose={() => setIsAsking(false)} />}
-    </>
-  );
-}
-
 export function SwitchButton({
   pipeId,
   name,
@@ -63,7 +43,13 @@ export function SwitchButton({
   const { run } = useAction(SwitchIndex);
   return (
     <May to="run_pump_operation">
-      <Asking label="Switch" title="Switch to this index?" confirm="Switch" onConfirm={() => run({ pipeId })}>
+      <AskButton
+        isDangerous
+        label="Switch…"
+        title="Switch to this index?"
+        confirm="Switch"
+        onConfirm={() => run({ pipeId })}
+      >
         {heldBecause && <Notice tone="caution">{heldBecause}</Notice>}
         <Text>Searches go to {name} at once. The live index is kept, so you can roll back.</Text>
         {replacesPlain && (
@@ -72,7 +58,7 @@ export function SwitchButton({
             as the switch. Writes to it fail meanwhile, and so may a search that is under way.
           </Text>
         )}
-      </Asking>
+      </AskButton>
     </May>
   );
 }
@@ -81,8 +67,9 @@ export function RollBackButton({ pipeId, name }: IndexActionProps): ReactNode {
   const { run } = useAction(RollBackIndex);
   return (
     <May to="run_pump_operation">
-      <Asking
-        label="Roll back"
+      <AskButton
+        isDangerous
+        label="Roll back…"
         title="Roll the index back?"
         confirm="Roll back"
         onConfirm={() => run({ pipeId })}
@@ -91,7 +78,7 @@ export function RollBackButton({ pipeId, name }: IndexActionProps): ReactNode {
           Searches go to {name} at once. It has had every change that its mapping takes. The live index is
           kept, so you can switch again.
         </Text>
-      </Asking>
+      </AskButton>
     </May>
   );
 }
@@ -100,14 +87,15 @@ export function DeleteIndexButton({ pipeId, name }: IndexActionProps): ReactNode
   const { run } = useAction(DeleteSpareIndex);
   return (
     <May to="write_config">
-      <Asking
-        label="Delete"
+      <AskButton
+        isDangerous
+        label="Delete…"
         title="Delete this index?"
         confirm="Delete index"
         onConfirm={() => run({ pipeId })}
       >
         <Text>{name} is deleted with its documents, and cannot be switched to again.</Text>
-      </Asking>
+      </AskButton>
     </May>
   );
 }

@@ -1,7 +1,8 @@
 import { Accordion, Box, Code, ScrollArea, Text } from '@mantine/core';
-import { type ReactNode, useEffect, useState } from 'react';
+import { useFetch } from '@mantine/hooks';
+import type { ReactNode } from 'react';
 import { graphql } from '../../api/graphql';
-import { type Answer, useLiveQuery } from '../../api/use-live-query';
+import { useLiveQuery } from '../../api/use-live-query';
 import { countOf, formatBytes, formatCount } from '../../design/figures';
 import { Fact, Facts, Panel } from '../../design/page';
 import { Loaded } from '../../design/states';
@@ -31,20 +32,6 @@ interface Terms {
 interface Licences {
   own: Terms;
   dependencies: Terms[];
-}
-
-/** The build writes the file. */
-function useLicences(): Answer<Licences> {
-  const [answer, setAnswer] = useState<Answer<Licences>>({});
-  useEffect(() => {
-    fetch('/licences.json')
-      .then((response) => response.json() as Promise<Licences>)
-      .then(
-        (data) => setAnswer({ data }),
-        () => setAnswer({ error: 'The list of licences could not be fetched.' }),
-      );
-  }, []);
-  return answer;
 }
 
 function PackageTerms({ name, version, licence, text }: Terms): ReactNode {
@@ -94,7 +81,12 @@ function AllTerms({ own, dependencies }: Licences): ReactNode {
 
 export function LicencePanel(): ReactNode {
   const usage = useLiveQuery(UsageQuery, {});
-  const licences = useLicences();
+  // The build writes the file.
+  const { data, error } = useFetch<Licences>('/licences.json');
+  const licences = {
+    data: data ?? undefined,
+    error: error ? 'The list of licences could not be fetched.' : undefined,
+  };
   return (
     <>
       <Loaded answer={usage}>
@@ -115,7 +107,9 @@ export function LicencePanel(): ReactNode {
           </Panel>
         )}
       </Loaded>
-      <Loaded answer={licences}>{(all) => <AllTerms {...all} />}</Loaded>
+      <Loaded isAskedOnce answer={licences}>
+        {(all) => <AllTerms {...all} />}
+      </Loaded>
     </>
   );
 }

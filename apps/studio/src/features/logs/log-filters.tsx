@@ -9,7 +9,7 @@ import classes from './log-view.module.css';
 
 const changeChoices = [
   { value: '', label: 'Any change' },
-  { value: 'upsert', label: 'Upsert' },
+  { value: 'upsert', label: 'Upsert (saved or written)' },
   { value: 'delete', label: 'Delete' },
 ];
 

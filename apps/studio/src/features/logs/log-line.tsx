@@ -2,7 +2,7 @@ import { Code, Group, Modal, Stack } from '@mantine/core';
 import { memo, type ReactNode } from 'react';
 import { CopyIconButton } from '../../design/buttons';
 import { formatTime } from '../../design/figures';
-import { IdLink, TextLink } from '../../design/links';
+import { IdLink, Quiet, TextLink } from '../../design/links';
 import { Fact, Facts } from '../../design/page';
 import { routes } from '../../routes';
 import type { LogEntry } from './log-queries';
@@ -14,6 +14,18 @@ const day = new Intl.DateTimeFormat('en-GB', { day: '2-digit', month: 'short' })
 
 const labelOf = ({ kind, change }: LogEntry): string =>
   [kind, change].flatMap((word) => (word ? word[0]! + word.slice(1).toLowerCase() : [])).join('+');
+
+const meanings = {
+  AUDIT: 'Audit: who did what',
+  INFO: 'Info: work that the hub did',
+  DEBUG: 'Debug: routine',
+  ERROR: 'Error: something failed',
+  UPSERT: 'Upsert: something was saved or written',
+  DELETE: 'Delete: something was deleted',
+};
+
+const meaningOf = ({ kind, change }: LogEntry): string =>
+  `${meanings[kind]}.${change ? ` ${meanings[change]}.` : ''}`;
 
 interface LogLineProps {
   entry: LogEntry;
@@ -28,7 +40,9 @@ export const LogLine = memo(function LogLine({ entry, showsPath, onOpen }: LogLi
       <time dateTime={time}>
         {day.format(new Date(time))} {clock.format(new Date(time))}
       </time>
-      <span className={classes.kind}>{labelOf(entry)}</span>
+      <span className={classes.kind} title={meaningOf(entry)}>
+        {labelOf(entry)}
+      </span>
       {showsPath && (
         <span className={classes.path} title={path}>
           {pipeId ? (
@@ -54,10 +68,11 @@ export function EntryDialog({ entry, onClose }: { entry: LogEntry; onClose: () =
       opened
       size="xl"
       title={labelOf(entry)}
-      closeButtonProps={{ 'aria-label': 'Close' }}
+
       onClose={onClose}
     >
       <Stack gap="sm">
+        <Quiet>{meaningOf(entry)}</Quiet>
         <Facts>
           <Fact label="When">{formatTime(time)}</Fact>
           <Fact label="Where">{pipeId ? <IdLink kind="pipe" id={pipeId} /> : path}</Fact>

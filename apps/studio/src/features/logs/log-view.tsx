@@ -3,14 +3,23 @@ import { IconFilterX, IconLogs } from '@tabler/icons-react';
 import { type ReactNode, useEffect, useState, useSyncExternalStore } from 'react';
 import { useClient } from 'urql';
 import { Empty, Loaded, NothingMatches } from '../../design/states';
-import { filterParameters } from './log-address';
 import { LogLines } from './log-lines';
 import type { LogFilter } from './log-queries';
 import { LogWindow } from './log-window';
 
 const typingMs = 200;
 
-function FilteredLog({ filter, isPaused }: { filter: LogFilter; isPaused: boolean }): ReactNode {
+interface LogViewProps {
+  isPaused?: boolean;
+  /** The parameters of the address that the user has narrowed it with. */
+  narrowedBy?: string[];
+}
+
+function FilteredLog({
+  filter,
+  isPaused = false,
+  narrowedBy,
+}: LogViewProps & { filter: LogFilter }): ReactNode {
   const client = useClient();
   const [log] = useState(() => new LogWindow(client, filter));
   const state = useSyncExternalStore(log.subscribe, log.read);
@@ -33,8 +42,7 @@ function FilteredLog({ filter, isPaused }: { filter: LogFilter; isPaused: boolea
       {(entries) => {
         if (entries.length > 0)
           return <LogLines {...{ log, state, entries, isPaused }} showsPath={!filter.pipeId} />;
-        if (!filter.pipeId && Object.keys(filter).length > 0)
-          return <NothingMatches filters={filterParameters} />;
+        if (narrowedBy && Object.keys(filter).length > 0) return <NothingMatches filters={narrowedBy} />;
         return (
           <Empty icon={IconLogs} title="Nothing logged yet">
             Lines appear here as they are written.
@@ -45,7 +53,9 @@ function FilteredLog({ filter, isPaused }: { filter: LogFilter; isPaused: boolea
   );
 }
 
-export function LogView({ isPaused = false, ...filter }: LogFilter & { isPaused?: boolean }): ReactNode {
+export function LogView({ isPaused, narrowedBy, ...filter }: LogViewProps & LogFilter): ReactNode {
   const [question] = useDebouncedValue(JSON.stringify(filter), typingMs);
-  return <FilteredLog key={question} filter={JSON.parse(question) as LogFilter} isPaused={isPaused} />;
+  return (
+    <FilteredLog key={question} filter={JSON.parse(question) as LogFilter} {...{ isPaused, narrowedBy }} />
+  );
 }

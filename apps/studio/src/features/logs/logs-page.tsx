@@ -4,7 +4,7 @@ import { type ReactNode, useState } from 'react';
 import { useRights } from '../../api/rights';
 import { Page, Panel } from '../../design/page';
 import { useAddress } from '../../use-address';
-import { downloadOf, filterOf } from './log-address';
+import { downloadOf, filterOf, filterParameters } from './log-address';
 import { FieldFilters, KindFilters } from './log-filters';
 import { LogView } from './log-view';
 
@@ -48,7 +48,7 @@ export function LogsPage(): ReactNode {
     >
       <Panel fills toolbar={<KindFilters filter={filter} seesAudit={seesAudit} />}>
         <FieldFilters filter={filter} />
-        <LogView {...filter} isPaused={isPaused} />
+        <LogView {...filter} isPaused={isPaused} narrowedBy={filterParameters} />
       </Panel>
     </Page>
   );

@@ -125,7 +125,7 @@ export function FieldCard(props: FieldCardProps): ReactNode {
         </div>
       </div>
       <IconArrowRight size={16} className={classes.arrow} aria-hidden />
-      <div className={classes.target}>
+      <div>
         <div className={classes.title}>
           <span className={classes.named}>
             <strong title={to}>{to}</strong>

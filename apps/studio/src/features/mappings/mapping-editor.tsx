@@ -6,10 +6,9 @@ import { type ReactNode, type Ref, useImperativeHandle, useMemo, useState } from
 import { compileMapping, type Mapping } from '@tahini/mapping';
 import { IconButton } from '../../design/buttons';
 import { Quiet } from '../../design/links';
-import { Notice } from '../../design/notice';
 import { Code } from '../editor/code';
-import { Conflict } from '../editor/conflict';
 import { formatJson } from '../editor/format';
+import { SaveObstacles } from '../editor/save-obstacles';
 import { useDropZone } from './drag';
 import { WarningLine } from './field-card';
 import { type Active, FieldList } from './field-list';
@@ -134,14 +133,7 @@ export function MappingEditor({
       </div>
       {(editing.hasConflict || editing.refusal || notes.length > 0) && (
         <div className={classes.warnings} role="status">
-          {editing.hasConflict && (
-            <Conflict draft={editing.draft!} theirs={editing.saved} onResolve={editing.rebase} />
-          )}
-          {editing.refusal && (
-            <Notice tone="bad" title="Not saved.">
-              {editing.refusal}
-            </Notice>
-          )}
+          <SaveObstacles editing={editing} />
           {notes.map((note, at) => (
             <WarningLine key={at} warning={note} />
           ))}

@@ -1,10 +1,10 @@
-import { Button, Radio, Stack } from '@mantine/core';
+import { Radio, Stack } from '@mantine/core';
 import { IconArrowRight } from '@tabler/icons-react';
-import { Fragment, type ReactNode, useState } from 'react';
+import { Fragment, type ReactNode } from 'react';
 import { type Mapping, nameOf } from '@tahini/mapping';
 import { graphql } from '../../api/graphql';
 import { useAction } from '../../api/use-action';
-import { Dialog } from '../../design/dialog';
+import { AskButton } from '../../design/ask-button';
 import { countOf } from '../../design/figures';
 import { IdLink, kindIcons } from '../../design/links';
 import { Notice } from '../../design/notice';
@@ -51,62 +51,51 @@ export function CreatePipesButton({
   isSaved,
 }: CreatePipesProps): ReactNode {
   const create = useAction(CreatePipes);
-  const [isAsking, setIsAsking] = useState(false);
   const unfinished = warnings.missing.length + warnings.byField.size;
   return (
-    <>
-      <Button
-        size="xs"
-        variant="default"
-        leftSection={<kindIcons.pipe size={14} />}
-        disabled={!isSaved || fields.length === 0}
-        title={isSaved ? undefined : 'Save the mapping first'}
-        onClick={() => setIsAsking(true)}
-      >
-        Create pipes
-      </Button>
-      {isAsking && (
-        <Dialog
-          title="Carry out this mapping?"
-          confirm="Create the pipes"
-          onConfirm={({ when }) => create.run({ id, isManual: when === 'manual' })}
-          onClose={() => setIsAsking(false)}
-        >
-          <ol className={classes.steps}>
-            {from.table && (
-              <li>
-                A picker reads {from.table} from {from.system}.
-              </li>
-            )}
-            <li>
-              A pipeline maps each record that has changed
-              {to.dataset && `, and writes it to the dataset ${to.dataset}`}.
-            </li>
-            {to.table && (
-              <li>
-                A pusher adds or updates the row of {to.table} that has the same{' '}
-                {to.key?.join(' and ') || 'key'}. Other rows, and columns that are not mapped, stay as they
-                are.
-              </li>
-            )}
-          </ol>
-          <span>
-            What is deleted from {nameOf(from)} is deleted from {nameOf(to)} too.
-          </span>
-          {unfinished > 0 && (
-            <Notice tone="caution">There are warnings about {countOf(unfinished, 'field')}.</Notice>
-          )}
-          <Radio.Group name="when" label="When they run" defaultValue="manual">
-            <Stack gap="xs" mt={6}>
-              <Radio value="manual" label="By hand, or in a runset" />
-              <Radio
-                value="now"
-                label={from.table ? 'Now, and every 15 minutes' : 'Now, and whenever the source changes'}
-              />
-            </Stack>
-          </Radio.Group>
-        </Dialog>
+    <AskButton
+      label="Create pipes"
+      button={{
+        leftSection: <kindIcons.pipe size={14} />,
+        disabled: !isSaved || fields.length === 0,
+        title: isSaved ? undefined : 'Save the mapping first',
+      }}
+      title="Carry out this mapping?"
+      confirm="Create the pipes"
+      onConfirm={({ when }) => create.run({ id, isManual: when === 'manual' })}
+    >
+      <ol className={classes.steps}>
+        {from.table && (
+          <li>
+            A picker reads {from.table} from {from.system}.
+          </li>
+        )}
+        <li>
+          A pipeline maps each record that has changed
+          {to.dataset && `, and writes it to the dataset ${to.dataset}`}.
+        </li>
+        {to.table && (
+          <li>
+            A pusher adds or updates the row of {to.table} that has the same {to.key?.join(' and ') || 'key'}.
+            Other rows, and columns that are not mapped, stay as they are.
+          </li>
+        )}
+      </ol>
+      <span>
+        What is deleted from {nameOf(from)} is deleted from {nameOf(to)} too.
+      </span>
+      {unfinished > 0 && (
+        <Notice tone="caution">There are warnings about {countOf(unfinished, 'field')}.</Notice>
       )}
-    </>
+      <Radio.Group name="when" label="When they run" defaultValue="manual">
+        <Stack gap="xs" mt={6}>
+          <Radio value="manual" label="By hand, or in a runset" />
+          <Radio
+            value="now"
+            label={from.table ? 'Now, and every 15 minutes' : 'Now, and whenever the source changes'}
+          />
+        </Stack>
+      </Radio.Group>
+    </AskButton>
   );
 }

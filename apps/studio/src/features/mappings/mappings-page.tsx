@@ -155,14 +155,15 @@ const mappingColumns: Column<MappingSummary>[] = [
   },
 ];
 
-const asIds = (ids: (string | null)[]): { id: string }[] => ids.flatMap((id) => (id === null ? [] : { id }));
-
 const pipelineColumns: Column<Data['pipes'][number]>[] = [
   { title: 'Pipeline', cell: ({ id }) => <IdLink isMain kind="pipe" id={id} /> },
   { title: 'Status', width: 130, cell: ({ status }) => <Status of={status} /> },
-  { title: 'Reads', cell: (pipe) => <IdLinks kind="dataset" limit={2} of={asIds(pipe.sourceDatasetIds)} /> },
-  { title: 'Mappings', cell: (pipe) => <IdLinks kind="mapping" limit={2} of={asIds(pipe.mappingIds)} /> },
-  { title: 'Writes', cell: (pipe) => <IdLinks kind="dataset" of={asIds([pipe.sinkDatasetId])} /> },
+  { title: 'Reads', cell: (pipe) => <IdLinks kind="dataset" limit={2} of={pipe.sourceDatasetIds} /> },
+  { title: 'Mappings', cell: (pipe) => <IdLinks kind="mapping" limit={2} of={pipe.mappingIds} /> },
+  {
+    title: 'Writes',
+    cell: (pipe) => <IdLinks kind="dataset" of={pipe.sinkDatasetId ? [pipe.sinkDatasetId] : []} />,
+  },
 ];
 
 function Lists({ mappings, pipes, systems }: Data): ReactNode {

@@ -5,6 +5,7 @@ import { type ReactNode, useMemo, useState } from 'react';
 import { graphql } from '../../api/graphql';
 import { useAction } from '../../api/use-action';
 import { askToLeave } from '../editor/drafts';
+import { freeId } from '../editor/free-id';
 import { useDropZone } from './drag';
 import type { Side, Type } from './use-side';
 import classes from './workspace.module.css';
@@ -81,10 +82,8 @@ export function NewMapping({ source, destination, ids, onAdded }: NewMappingProp
     if (!fields) return void notifications.show({ color: 'red', title: 'That did not work', message: error });
     const key = fields.filter(({ isKey }) => isKey).map(({ name }) => name);
     const stem = `${from!.name}-to-${to!.name}`.replaceAll('/', '-').slice(0, 240);
-    let id = stem;
-    for (let number = 2; ids.includes(id); number++) id = `${stem}-${number}`;
     const config = {
-      _id: id,
+      _id: freeId(stem, ids),
       type: 'mapping',
       from: from!.end,
       to: { ...to!.end, key: key.length > 0 ? key : undefined },

@@ -2,7 +2,7 @@ import type { End } from '@tahini/mapping';
 import { graphql, type ResultOf } from '../../api/graphql';
 
 export const MappingSummaryFields = graphql(`
-  fragment MappingSummary on Mapping @_unmask {
+  fragment MappingSummary on Mapping {
     id
     name
     description

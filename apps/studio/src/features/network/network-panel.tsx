@@ -6,6 +6,7 @@ import { announceChange } from '../../api/changes';
 import { explain } from '../../api/client';
 import { graphql, type ResultOf } from '../../api/graphql';
 import { useLiveQuery } from '../../api/use-live-query';
+import { monospace } from '../../design/fields';
 import { Notice } from '../../design/notice';
 import { Panel } from '../../design/page';
 import { Loaded } from '../../design/states';
@@ -46,6 +47,12 @@ const withLabel = (message: string): string =>
 function NetworkForm({ network }: ResultOf<typeof NetworkQuery>): ReactNode {
   const [edits, setEdits] = useState<Partial<Record<List, string> & { allowsLinkLocal: boolean }>>({});
   const [{ fetching, error }, update] = useMutation(UpdateNetwork);
+  // Saved edits stand in until the hub's next answer. Kept longer, they would hide a later change, and undo it.
+  const [sent, setSent] = useState<{ edits: object; over: string }>();
+  if (sent && sent.over !== JSON.stringify(network)) {
+    if (sent.edits === edits) setEdits({});
+    setSent(undefined);
+  }
   const linesOf = (list: List): string[] => edits[list]?.split('\n') ?? network[list];
   const allowsLinkLocal = edits.allowsLinkLocal ?? network.allowsLinkLocal;
 
@@ -59,6 +66,7 @@ function NetworkForm({ network }: ResultOf<typeof NetworkQuery>): ReactNode {
       allowsLinkLocal,
     };
     if ((await update({ settings })).error) return;
+    setSent({ edits, over: JSON.stringify(network) });
     notifications.show({ message: 'Saved the network settings' });
     announceChange();
   }
@@ -71,7 +79,7 @@ function NetworkForm({ network }: ResultOf<typeof NetworkQuery>): ReactNode {
       rows={4}
       resize="vertical"
       spellCheck={false}
-      styles={{ input: { fontFamily: 'var(--mantine-font-family-monospace)' } }}
+      styles={monospace}
       value={linesOf(list).join('\n')}
       onChange={({ target }) => setEdits({ ...edits, [list]: target.value })}
     />

@@ -1,11 +1,11 @@
 import { Anchor, Button, Group, Text } from '@mantine/core';
 import { IconExternalLink, IconRefresh } from '@tabler/icons-react';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { graphql, type ResultOf } from '../../api/graphql';
 import { May } from '../../api/rights';
 import { useAction } from '../../api/use-action';
+import { AskButton } from '../../design/ask-button';
 import { IconButton } from '../../design/buttons';
-import { Dialog } from '../../design/dialog';
 import { countOf } from '../../design/figures';
 import { Notice } from '../../design/notice';
 import { Status } from '../../design/status';
@@ -94,7 +94,7 @@ function FailedChange({
 }): ReactNode {
   const { id, runsetId, systemId, pluginId, tries, error } = change;
   const [refresh, discard] = [useAction(Refresh), useAction(Discard)];
-  const [isAsking, setIsAsking] = useState(false);
+  const what = `${describe(change)}${namesRunset ? ` of “${runsetId}”` : ''} in “${systemId ?? pluginId}”`;
   const actions = (
     <May to="write_config">
       <Group gap="xs" wrap="nowrap" flex="none">
@@ -106,31 +106,24 @@ function FailedChange({
         >
           Try now
         </Button>
-        <Button size="xs" variant="default" onClick={() => setIsAsking(true)}>
-          Give up
-        </Button>
-      </Group>
-    </May>
-  );
-  const what = `${describe(change)}${namesRunset ? ` of “${runsetId}”` : ''} in “${systemId ?? pluginId}”`;
-  return (
-    <>
-      <Notice tone="bad" title={`Could not ${what}.`} action={actions}>
-        {error} The hub has tried {countOf(tries, 'time')}, and goes on.
-        {behind > 0 && ` Behind it ${behind === 1 ? 'waits' : 'wait'} ${countOf(behind, 'more change')}.`}
-      </Notice>
-      {isAsking && (
-        <Dialog
+        <AskButton
+          label="Give up"
           isDangerous
           title="Give up this change?"
           confirm="Give it up"
           onConfirm={() => discard.run({ id })}
-          onClose={() => setIsAsking(false)}
         >
           <Text>The hub stops trying to {what}, and sends the changes that wait behind it.</Text>
-        </Dialog>
-      )}
-    </>
+        </AskButton>
+      </Group>
+    </May>
+  );
+
+  return (
+    <Notice tone="bad" title={`Could not ${what}.`} action={actions}>
+      {error} The hub has tried {countOf(tries, 'time')}, and goes on.
+      {behind > 0 && ` Behind it ${behind === 1 ? 'waits' : 'wait'} ${countOf(behind, 'more change')}.`}
+    </Notice>
   );
 }
 

@@ -47,6 +47,7 @@ function Rows({ of: { id, name, columns, rowCount } }: { of: Result }): ReactNod
   if (rowCount === 0) return <p className={classes.none}>No rows.</p>;
   return (
     <Loaded
+      isAskedOnce
       answer={{
         data: data?.nodeResult.rows.map((row) => previewFields(row, false)),
         error: error && explain(error),
@@ -126,7 +127,7 @@ function Document({ of }: { of: Result }): ReactNode {
       );
   }, [url]);
   return (
-    <Loaded answer={answer}>
+    <Loaded isAskedOnce answer={answer}>
       {({ text }) =>
         of.kind === 'HTML' ? (
           // With nothing allowed it has no origin and runs no script, and the studio's policy keeps it from other sites.

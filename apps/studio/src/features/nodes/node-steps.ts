@@ -1,5 +1,6 @@
 import { type Options, outline } from '../editor/config-text';
-import { type Schema } from '../editor/language/grammar';
+import { freeId } from '../editor/free-id';
+import type { Schema } from '../editor/language/grammar';
 import { stageIds, stepsIn } from '../runsets/stages';
 import { removeValue, setValue } from '../schema-form/json-edits';
 import type { NodeType } from './node-types';
@@ -21,16 +22,13 @@ export function nodeIn(step: string): NodeOutline | undefined {
     : undefined;
 }
 
-function freeId(config: string, stem: string): string {
-  const steps = stageIds.flatMap((stage) => stepsIn(config, stage));
-  const taken = new Set(steps.map((step) => nodeIn(step)?.id ?? (JSON.parse(step) as unknown)));
-  let id = stem;
-  for (let count = 2; taken.has(id); count++) id = `${stem}-${count}`;
-  return id;
-}
+const stepIdsIn = (config: string): unknown[] =>
+  stageIds
+    .flatMap((stage) => stepsIn(config, stage))
+    .map((step) => nodeIn(step)?.id ?? (JSON.parse(step) as unknown));
 
 export const newStep = (config: string, { type }: NodeType, system?: string): string =>
-  JSON.stringify({ type, id: freeId(config, type.split('.')[0]!), system, config: {} });
+  JSON.stringify({ type, id: freeId(type.split('.')[0]!, stepIdsIn(config)), system, config: {} });
 
 /** Two tables cannot be one dataset, so the copy keeps none. */
 export function copyOfStep(config: string, step: string, hasTask: boolean): string {
@@ -38,7 +36,7 @@ export function copyOfStep(config: string, step: string, hasTask: boolean): stri
   const copy = setValue(
     removeValue(step, ['datasets']),
     ['id'],
-    JSON.stringify(freeId(config, id.replace(/-\d+$/, ''))),
+    JSON.stringify(freeId(id.replace(/-\d+$/, ''), stepIdsIn(config))),
   );
   return hasTask ? setValue(copy, ['copy_of'], JSON.stringify(id)) : copy;
 }
@@ -48,7 +46,7 @@ export function stepSchema({ type, configSchema, systemTypes, isLong }: NodeType
   const { $defs, ...config } = JSON.parse(configSchema) as Schema;
   const hasSystem = systemTypes.length > 0;
   const step: Schema = {
-    required: hasSystem ? ['id', 'system'] : ['id'],
+    required: hasSystem ? ['system'] : [],
     properties: {
       id: {
         type: 'string',

@@ -1,4 +1,4 @@
-import { type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { graphql, type ResultOf } from '../../api/graphql';
 import { useLiveQuery } from '../../api/use-live-query';
 import { countOf, formatCount } from '../../design/figures';

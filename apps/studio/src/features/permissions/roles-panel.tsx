@@ -1,13 +1,14 @@
-import { Button, Text, TextInput } from '@mantine/core';
+import { Button, TextInput } from '@mantine/core';
 import { IconPencil, IconPlus } from '@tabler/icons-react';
 import { type ReactNode, useState } from 'react';
 import { graphql } from '../../api/graphql';
 import { useAction } from '../../api/use-action';
 import { useLiveQuery } from '../../api/use-live-query';
 import { IconButton } from '../../design/buttons';
-import { type Column, DataTable } from '../../design/data-table';
+import { type Column, DataTable, RowName } from '../../design/data-table';
 import { DeleteButton } from '../../design/delete-button';
 import { Dialog } from '../../design/dialog';
+import { needed } from '../../design/fields';
 import { countOf, formatCount } from '../../design/figures';
 import { Quiet, Tag, TextLink } from '../../design/links';
 import { Panel } from '../../design/page';
@@ -61,15 +62,7 @@ function RoleDialog({ role, onClose }: { role?: Role; onClose: () => void }): Re
           : create.run({ id: id?.trim() || undefined, name, description })
       }
     >
-      <TextInput
-        name="name"
-        label="Name"
-        defaultValue={role?.name}
-        autoComplete="off"
-        required
-        withAsterisk={false}
-        data-autofocus
-      />
+      <TextInput {...needed} name="name" label="Name" defaultValue={role?.name} data-autofocus />
       <TextInput name="description" label="Description" defaultValue={role?.description} autoComplete="off" />
       {!role && (
         <TextInput
@@ -115,11 +108,7 @@ export function RolesPanel(): ReactNode {
     {
       title: 'Name',
       width: 160,
-      cell: ({ name }) => (
-        <Text span inherit fw={580}>
-          {name}
-        </Text>
-      ),
+      cell: ({ name }) => <RowName>{name}</RowName>,
     },
     { title: 'In a config', width: 180, cell: ({ id }) => <Tag>{id}</Tag> },
     { title: 'Description', cell: ({ description }) => description },

@@ -2,7 +2,7 @@ import { Button, Group } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Quiet } from '../../design/links';
 import { Notice } from '../../design/notice';
-import { prettyJson } from '../datasets/entity-text';
+import { prettyEntities } from '../datasets/entity-text';
 import { Code } from '../editor/code';
 import { Picker } from '../editor/templates/picker';
 import { Help } from '../schema-form/schema-form';
@@ -51,7 +51,7 @@ export function SamplePanel({ pipes, pipe, index, trials }: SampleProps): ReactN
           !entities?.length && <Quiet>{entities ? 'The entity is filtered out by now.' : brief}</Quiet>
         )}
       </div>
-      {!!entities?.length && <Code label="Sample" text={entities.map(prettyJson).join('\n')} />}
+      {!!entities?.length && <Code label="Sample" text={prettyEntities(entities)} />}
     </>
   );
 }

@@ -4,7 +4,16 @@ import { useClient } from 'urql';
 import { announceChange } from '../../api/changes';
 import { explain } from '../../api/client';
 import { graphql } from '../../api/graphql';
-import { type ChainDraft, setChainDrafts, setDraft, useChainDrafts, useDraft } from '../editor/drafts';
+import { withPlainLines } from '../editor/config-text';
+import {
+  type ChainDraft,
+  setChainDrafts,
+  setDraft,
+  settleChainDrafts,
+  settleDraft,
+  useChainDrafts,
+  useDraft,
+} from '../editor/drafts';
 import { type ChainPipe, chainPipe, type SavedPipe } from './chain';
 
 export const SavedPipeFields = graphql(`
@@ -65,10 +74,7 @@ export function useChain(ownId: string, answered: SavedPipe[], onSaved: (ids: st
       if (known ? Number(known.revision) < Number(pipe.revision) : justSaved?.answered === answered)
         byId.set(pipe.id, pipe);
     }
-    // CodeMirror counts a line break as one character, and the offsets of findings must agree with it.
-    return new Map(
-      [...byId].map(([id, pipe]) => [id, { ...pipe, config: pipe.config.replace(/\r\n?/g, '\n') }]),
-    );
+    return new Map([...byId].map(([id, pipe]) => [id, { ...pipe, config: withPlainLines(pipe.config) }]));
   }, [answered, justSaved]);
   const pipes = useMemo(
     () =>
@@ -93,12 +99,12 @@ export function useChain(ownId: string, answered: SavedPipe[], onSaved: (ids: st
   }
 
   function change(next: ChainDraft[], field?: string): void {
-    if (isSaving) return;
     const last = typing.current;
     typing.current = { field, at: Date.now() };
     const goesOn = field !== undefined && last?.field === field && Date.now() - last.at < PAUSE_MS;
     if (!goesOn) setHistory({ past: [...past.slice(1 - MAX_UNDOS), drafts], future: [] });
-    store(next.filter(({ id, text }) => text !== saved.get(id)?.config));
+    // During a save, going back to the old text is a change too.
+    store(next.filter(({ id, text }) => isSaving || text !== saved.get(id)?.config));
   }
 
   function withDraft(all: ChainDraft[], id: string, text: string | undefined, base?: string): ChainDraft[] {
@@ -140,7 +146,10 @@ export function useChain(ownId: string, answered: SavedPipe[], onSaved: (ids: st
     if (error || !data) return;
     setJustSaved({ pipes: data.savePipes, answered });
     onSaved(pipes.map(({ id }) => id));
-    travel([], { past: [], future: [] });
+    typing.current = undefined;
+    setHistory({ past: [], future: [] });
+    if (own) settleDraft(own);
+    settleChainDrafts(drafts);
   }
 
   const conflicts = isSaving

@@ -1,10 +1,9 @@
-import { ActionIcon, Button, Menu } from '@mantine/core';
+import { Button, Menu } from '@mantine/core';
 import {
   type Icon,
   IconBookmark,
   IconCopy,
   IconCornerDownRight,
-  IconDots,
   IconPlayerPause,
   IconPlayerPlay,
   IconPlayerPlayFilled,
@@ -19,6 +18,7 @@ import Link from 'next/link';
 import { type ReactNode, useState } from 'react';
 import { graphql, type ResultOf } from '../../api/graphql';
 import { useRights } from '../../api/rights';
+import { DotsMenu } from '../../design/dots-menu';
 import { IdLinks, kindIcons } from '../../design/links';
 import { routes } from '../../routes';
 import { DeleteDialog, LastSeenDialog, RestartDialog } from './pipe-dialogs';
@@ -78,8 +78,10 @@ export function PipeMenu({ pipe, isInRow }: { pipe: Pipe; isInRow?: boolean }): 
   const [dialog, setDialog] = useState<keyof typeof dialogs>();
   const operate = useOperate();
   const { id, role, sinkDatasetId, sinkSystem, allowsReset } = pipe;
-  const { may, mayOnHub } = useRights();
-  const [mayRun, mayCreate] = [may('run_pump_operation'), mayOnHub('write_config')];
+  const rights = useRights();
+  // A row may be on a system's page, whose rights say nothing of its pipes.
+  const may = isInRow ? rights.mayOnHub : rights.may;
+  const [mayRun, mayCreate] = [may('run_pump_operation'), rights.mayOnHub('write_config')];
   const Asking = dialog && dialogs[dialog];
 
   const item = (operation: PumpOperation): ReactNode => {
@@ -97,80 +99,61 @@ export function PipeMenu({ pipe, isInRow }: { pipe: Pipe; isInRow?: boolean }): 
 
   return (
     <>
-      <Menu width={224}>
-        <Menu.Target>
-          {isInRow ? (
-            <ActionIcon
-              variant="subtle"
-              color="gray"
-              c="dimmed"
-              aria-label={`Actions for ${id}`}
-              style={{ verticalAlign: 'middle' }}
-            >
-              <IconDots size={16} />
-            </ActionIcon>
-          ) : (
-            <ActionIcon variant="default" size={34} aria-label="More actions" data-shortcut=".">
-              <IconDots size={17} />
-            </ActionIcon>
-          )}
-        </Menu.Target>
-        <Menu.Dropdown>
-          {role === 'PUMP' && item(isActive(pipe) ? 'STOP' : 'START')}
-          {pipe.sliceKeys.length > 0 && (
-            <Menu.Item
-              leftSection={<IconSlice size={15} />}
-              disabled={!mayRun || !applies.RESTART(pipe)}
-              onClick={() => setDialog('slice')}
-            >
-              Run a slice
-            </Menu.Item>
-          )}
-          {role === 'PUMP' && item('RESTART')}
-          {item(pipe.isDisabled ? 'ENABLE' : 'DISABLE')}
-          {role === 'PUMP' && (
-            <Menu.Item
-              leftSection={<IconBookmark size={15} />}
-              disabled={!mayRun || !allowsReset}
-              onClick={() => setDialog('lastSeen')}
-            >
-              Update last seen
-            </Menu.Item>
-          )}
-          <Menu.Divider />
-          {mayCreate && (
-            <LinkItem icon={IconCopy} href={routes.newPipe({ copy: id })}>
-              Duplicate
-            </LinkItem>
-          )}
-          {sinkDatasetId && (
-            <>
-              {mayCreate && (
-                <LinkItem icon={IconCornerDownRight} href={routes.newPipe({ dataset: sinkDatasetId })}>
-                  Create downstream pipe
-                </LinkItem>
-              )}
-              <LinkItem icon={kindIcons.dataset} href={routes.dataset(sinkDatasetId)}>
-                Go to sink
+      <DotsMenu rowLabel={isInRow ? `Actions for ${id}` : undefined} width={224}>
+        {role === 'PUMP' && item(isActive(pipe) ? 'STOP' : 'START')}
+        {pipe.sliceKeys.length > 0 && (
+          <Menu.Item
+            leftSection={<IconSlice size={15} />}
+            disabled={!mayRun || !applies.RESTART(pipe)}
+            onClick={() => setDialog('slice')}
+          >
+            Run a slice
+          </Menu.Item>
+        )}
+        {role === 'PUMP' && item('RESTART')}
+        {item(pipe.isDisabled ? 'ENABLE' : 'DISABLE')}
+        {role === 'PUMP' && (
+          <Menu.Item
+            leftSection={<IconBookmark size={15} />}
+            disabled={!mayRun || !allowsReset}
+            onClick={() => setDialog('lastSeen')}
+          >
+            Update last seen
+          </Menu.Item>
+        )}
+        <Menu.Divider />
+        {mayCreate && (
+          <LinkItem icon={IconCopy} href={routes.newPipe({ copy: id })}>
+            Duplicate
+          </LinkItem>
+        )}
+        {sinkDatasetId && (
+          <>
+            {mayCreate && (
+              <LinkItem icon={IconCornerDownRight} href={routes.newPipe({ dataset: sinkDatasetId })}>
+                Create downstream pipe
               </LinkItem>
-            </>
-          )}
-          {sinkSystem && (
-            <LinkItem icon={kindIcons.system} href={routes.system(sinkSystem.id)}>
+            )}
+            <LinkItem icon={kindIcons.dataset} href={routes.dataset(sinkDatasetId)}>
               Go to sink
             </LinkItem>
-          )}
-          <Menu.Divider />
-          <Menu.Item
-            leftSection={<IconTrash size={15} />}
-            c={may('write_config') ? 'var(--bad)' : undefined}
-            disabled={!may('write_config')}
-            onClick={() => setDialog('delete')}
-          >
-            Delete
-          </Menu.Item>
-        </Menu.Dropdown>
-      </Menu>
+          </>
+        )}
+        {sinkSystem && (
+          <LinkItem icon={kindIcons.system} href={routes.system(sinkSystem.id)}>
+            Go to sink
+          </LinkItem>
+        )}
+        <Menu.Divider />
+        <Menu.Item
+          leftSection={<IconTrash size={15} />}
+          c={may('write_config') ? 'var(--bad)' : undefined}
+          disabled={!may('write_config')}
+          onClick={() => setDialog('delete')}
+        >
+          Delete
+        </Menu.Item>
+      </DotsMenu>
       {Asking && <Asking ids={[id]} onClose={() => setDialog(undefined)} />}
     </>
   );
@@ -186,7 +169,7 @@ export function PipeActions({ pipe }: { pipe: Pipe }): ReactNode {
     <>
       {pipe.runsetIds.length > 0 && (
         <span>
-          Runs with <IdLinks kind="runset" of={pipe.runsetIds.map((id) => ({ id }))} limit={2} />
+          Runs with <IdLinks kind="runset" of={pipe.runsetIds} limit={2} />
         </span>
       )}
       {mayRun && (pipe.role === 'PUMP' || pipe.isDisabled) && (

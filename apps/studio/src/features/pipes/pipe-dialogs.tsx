@@ -5,12 +5,13 @@ import { graphql, type ResultOf } from '../../api/graphql';
 import { useAction } from '../../api/use-action';
 import { useLiveQuery } from '../../api/use-live-query';
 import { Dialog } from '../../design/dialog';
+import { needed } from '../../design/fields';
 import { countOf } from '../../design/figures';
 import { IdLink, IdLinks } from '../../design/links';
 import { Notice } from '../../design/notice';
 import { Loaded } from '../../design/states';
 import { routes } from '../../routes';
-import { setDraft } from '../editor/drafts';
+import { discardDrafts } from '../editor/drafts';
 import { PipeRouteFields, PipeSink } from './pipe-route';
 import { useOperate } from './pump';
 
@@ -80,9 +81,8 @@ function Resending({ pipe }: { pipe: Pipe }): ReactNode {
       <strong>{pipe.id}</strong> reads {describeInput(pipe)} again, and{' '}
       {pipe.sinkDatasetId ? (
         <>
-          repeats the calls of its transforms to{' '}
-          <IdLinks kind="system" of={pipe.systemIds.map((id) => ({ id }))} />, which may change something
-          there
+          repeats the calls of its transforms to <IdLinks kind="system" of={pipe.systemIds} />, which may
+          change something there
         </>
       ) : (
         <>
@@ -188,7 +188,7 @@ export function DeleteDialog({ ids, onClose }: PipeDialogProps): ReactNode {
   async function confirm(): Promise<boolean> {
     if (!(await deletePipes.run({ ids }))) return false;
     if (Router.pathname !== '/pipes/[id]' || !ids.includes(String(Router.query.id))) return true;
-    setDraft(undefined);
+    discardDrafts();
     return Router.replace(routes.pipes());
   }
   return (
@@ -218,6 +218,7 @@ export function LastSeenDialog({ ids, onClose }: PipeDialogProps): ReactNode {
       onClose={onClose}
     >
       <TextInput
+        {...needed}
         name="lastSeen"
         label="Last seen"
         description={
@@ -226,9 +227,6 @@ export function LastSeenDialog({ ids, onClose }: PipeDialogProps): ReactNode {
             : 'The value that its source is asked to go on from.'
         }
         defaultValue={pipe.lastSeen ?? ''}
-        autoComplete="off"
-        required
-        withAsterisk={false}
         data-autofocus
       />
       <Text>

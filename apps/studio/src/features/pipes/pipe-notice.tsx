@@ -4,7 +4,7 @@ import { type ReactNode, useState } from 'react';
 import { graphql, type ResultOf } from '../../api/graphql';
 import { May } from '../../api/rights';
 import { useAction } from '../../api/use-action';
-import { Dialog } from '../../design/dialog';
+import { AskButton } from '../../design/ask-button';
 import { IdLink } from '../../design/links';
 import { Notice } from '../../design/notice';
 import { routes } from '../../routes';
@@ -61,29 +61,21 @@ const StartDeleting = graphql(`
 `);
 
 function ConfirmDeletes({ pipeId, reason }: { pipeId: string; reason: ReactNode }): ReactNode {
-  const [isAsking, setIsAsking] = useState(false);
   const start = useAction(StartDeleting);
   return (
-    <>
-      <May to="run_pump_operation">
-        <Button size="xs" variant="default" onClick={() => setIsAsking(true)}>
-          Confirm the deletions
-        </Button>
-      </May>
-      {isAsking && (
-        <Dialog
-          isDangerous
-          title="Let this pipe delete?"
-          confirm="Run and delete"
-          onConfirm={() => start.run({ pipeId })}
-          onClose={() => setIsAsking(false)}
-        >
-          <Notice tone="caution">{reason}</Notice>
-          The pipe reads its source again, and marks every entity that is gone as deleted. Pipes downstream
-          get those deletions.
-        </Dialog>
-      )}
-    </>
+    <May to="run_pump_operation">
+      <AskButton
+        label="Confirm the deletions"
+        isDangerous
+        title="Let this pipe delete?"
+        confirm="Run and delete"
+        onConfirm={() => start.run({ pipeId })}
+      >
+        <Notice tone="caution">{reason}</Notice>
+        The pipe reads its source again, and marks every entity that is gone as deleted. Pipes downstream get
+        those deletions.
+      </AskButton>
+    </May>
   );
 }
 

@@ -83,17 +83,17 @@ function PipeFacts({ pipe }: { pipe: Pipe }): ReactNode {
       )}
       {joinedDatasetIds.length > 0 && (
         <Fact label="Joins">
-          <IdLinks kind="dataset" of={joinedDatasetIds.map((id) => ({ id }))} />
+          <IdLinks kind="dataset" of={joinedDatasetIds} />
         </Fact>
       )}
       {pipe.mappingIds.length > 0 && (
         <Fact label="Mapping">
-          <IdLinks kind="mapping" of={pipe.mappingIds.map((id) => ({ id }))} />
+          <IdLinks kind="mapping" of={pipe.mappingIds} />
         </Fact>
       )}
       {called.length > 0 && (
         <Fact label="Calls">
-          <IdLinks kind="system" of={called.map((id) => ({ id }))} />
+          <IdLinks kind="system" of={called} />
         </Fact>
       )}
       {pipe.sinkType && (

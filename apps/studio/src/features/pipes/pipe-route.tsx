@@ -45,7 +45,7 @@ export function PipeSource({
   rest,
 }: Routed & { limit?: number; rest?: string }): ReactNode {
   if (sourceDatasetIds.length > 0)
-    return <IdLinks kind="dataset" of={sourceDatasetIds.map((id) => ({ id }))} limit={limit} rest={rest} />;
+    return <IdLinks kind="dataset" of={sourceDatasetIds} limit={limit} rest={rest} />;
   return (
     <>
       {sourceType && <Tag>{sourceType}</Tag>} {system && <IdLink kind="system" id={system.id} />}

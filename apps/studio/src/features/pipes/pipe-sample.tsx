@@ -11,7 +11,7 @@ import { Notice } from '../../design/notice';
 import { Columns, Panel } from '../../design/page';
 import { Empty, Loaded } from '../../design/states';
 import { addressWith, useAddress } from '../../use-address';
-import { prettyJson } from '../datasets/entity-text';
+import { prettyEntities } from '../datasets/entity-text';
 import { Code } from '../editor/code';
 import { PreviewQuery, ReadSample } from '../preview/use-preview';
 
@@ -47,7 +47,7 @@ export function PipeSample({ config: text, end, title }: PipeSampleProps): React
     </May>
   );
   return (
-    <Loaded answer={answer}>
+    <Loaded isAskedOnce answer={answer}>
       {({ preview: { state, message, names, name, readAt, input, output, notes, failure } }) => {
         if (!names?.length) {
           return (
@@ -96,7 +96,7 @@ export function PipeSample({ config: text, end, title }: PipeSampleProps): React
                   <Notice tone={trouble ? 'bad' : 'busy'}>{trouble ?? remarks.join(' ')}</Notice>
                 </Box>
               )}
-              <Code label={title} text={entities.map((json) => prettyJson(json)).join('\n')} />
+              <Code label={title} text={prettyEntities(entities)} />
             </Panel>
           </Columns>
         );

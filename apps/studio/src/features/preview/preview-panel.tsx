@@ -6,12 +6,10 @@ import { countOf, RelativeTime } from '../../design/figures';
 import { Quiet } from '../../design/links';
 import { Notice } from '../../design/notice';
 import { Empty } from '../../design/states';
-import { prettyJson } from '../datasets/entity-text';
+import { prettyEntities, prettyJson } from '../datasets/entity-text';
 import { Code } from '../editor/code';
 import classes from './preview.module.css';
 import type { Preview, Shown } from './use-preview';
-
-export const prettyEntities = (entities: readonly string[]): string => entities.map(prettyJson).join('\n');
 
 export function Notes({ notes }: { notes?: readonly string[] | null }): ReactNode {
   if (!notes?.length) return null;

@@ -7,7 +7,7 @@ import { Quiet } from '../../design/links';
 import { Status } from '../../design/status';
 import { routes } from '../../routes';
 
-export const RunFields = graphql(`
+export const RunsetRunFields = graphql(`
   fragment RunsetRun on RunsetRun {
     id
     runsetId
@@ -21,7 +21,7 @@ export const RunFields = graphql(`
     finishedAt
   }
 `);
-export type Run = ResultOf<typeof RunFields>;
+export type Run = ResultOf<typeof RunsetRunFields>;
 
 /** A run of a runset can also end, or start, between two runs of pipes, which no subscription tells of. */
 export const REFRESH_MS = 2000;

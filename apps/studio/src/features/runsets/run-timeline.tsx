@@ -3,7 +3,7 @@ import { type ReactNode, useState } from 'react';
 import { graphql, type ResultOf } from '../../api/graphql';
 import { useAction } from '../../api/use-action';
 import { useLiveQuery } from '../../api/use-live-query';
-import { Dialog } from '../../design/dialog';
+import { AskButton } from '../../design/ask-button';
 import { countOf, formatDuration, formatTime, useClockText } from '../../design/figures';
 import { Quiet, TextLink } from '../../design/links';
 import { Notice } from '../../design/notice';
@@ -16,7 +16,7 @@ import { NodeResult, ResultFields } from '../nodes/node-result';
 import { NodeIcon, useNodeTypes } from '../nodes/node-types';
 import { describeCounts } from '../runs/run-figures';
 import classes from './run-timeline.module.css';
-import { REFRESH_MS, RunFields, RunStatus } from './run-status';
+import { REFRESH_MS, RunsetRunFields, RunStatus } from './run-status';
 import { type Stage, stages } from './stages';
 import { UnsentEntities } from './unsent-entities';
 import { describeValues } from './values';
@@ -62,7 +62,7 @@ const TimelineQuery = graphql(
       }
     }
   `,
-  [ResultFields, RunFields],
+  [ResultFields, RunsetRunFields],
 );
 type Run = NonNullable<ResultOf<typeof TimelineQuery>['run']>;
 type Step = Run['steps'][number];
@@ -206,7 +206,6 @@ function Steps({ run }: { run: Run }): ReactNode {
 
 function RunActions({ run: { id, status, finishedAt, errorCode, steps } }: { run: Run }): ReactNode {
   const [cancel, resume] = [useAction(Cancel), useAction(Resume)];
-  const [isAsking, setIsAsking] = useState(false);
   if (status === 'SUCCEEDED') return null;
   if (!finishedAt) {
     return (
@@ -218,9 +217,16 @@ function RunActions({ run: { id, status, finishedAt, errorCode, steps } }: { run
   return (
     <>
       {errorCode === 'deletes-held' && (
-        <Button size="xs" variant="default" onClick={() => setIsAsking(true)}>
-          Confirm deletes
-        </Button>
+        <AskButton
+          label="Confirm deletes"
+          isDangerous
+          title="Delete them, and go on?"
+          confirm="Delete and resume"
+          onConfirm={() => resume.run({ id, confirmsDeletes: true })}
+        >
+          <Text>{steps.find(({ error }) => error)?.error}</Text>
+          <Text>The later steps may then delete as much, and the pushers send the deletions on.</Text>
+        </AskButton>
       )}
       <Button
         size="xs"
@@ -229,18 +235,6 @@ function RunActions({ run: { id, status, finishedAt, errorCode, steps } }: { run
       >
         Resume
       </Button>
-      {isAsking && (
-        <Dialog
-          isDangerous
-          title="Delete them, and go on?"
-          confirm="Delete and resume"
-          onConfirm={() => resume.run({ id, confirmsDeletes: true })}
-          onClose={() => setIsAsking(false)}
-        >
-          <Text>{steps.find(({ error }) => error)?.error}</Text>
-          <Text>The later steps may then delete as much, and the pushers send the deletions on.</Text>
-        </Dialog>
-      )}
     </>
   );
 }

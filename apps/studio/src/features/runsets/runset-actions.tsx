@@ -1,11 +1,12 @@
-import { ActionIcon, Button, Checkbox, Menu, Select } from '@mantine/core';
-import { IconDots, IconPlayerPlayFilled } from '@tabler/icons-react';
+import { Button, Checkbox, Menu, Select } from '@mantine/core';
+import { IconPlayerPlayFilled } from '@tabler/icons-react';
 import Router from 'next/router';
 import { type ReactNode, useState } from 'react';
 import { graphql } from '../../api/graphql';
 import { useRights } from '../../api/rights';
 import { useAction } from '../../api/use-action';
 import { Dialog } from '../../design/dialog';
+import { DotsMenu } from '../../design/dots-menu';
 import { routes } from '../../routes';
 import { setDraft, useDraft } from '../editor/drafts';
 import { ScheduleDialog } from '../schedules/schedule-dialog';
@@ -47,35 +48,32 @@ export function RunsetActions({
   });
   return (
     <>
-      <Button variant="default" disabled={isUnsaved} onClick={() => void start.run({ id, isDry: true })}>
+      <Button
+        variant="default"
+        disabled={isUnsaved || start.isBusy}
+        onClick={() => void start.run({ id, isDry: true })}
+      >
         Dry run
       </Button>
       <Button
-        disabled={isUnsaved}
+        disabled={isUnsaved || start.isBusy}
         leftSection={<IconPlayerPlayFilled size={14} />}
         onClick={() => void start.run({ id })}
       >
         Run
       </Button>
-      <Menu>
-        <Menu.Target>
-          <ActionIcon variant="default" size={34} aria-label="More actions" data-shortcut=".">
-            <IconDots size={17} />
-          </ActionIcon>
-        </Menu.Target>
-        <Menu.Dropdown>
-          <Menu.Item disabled={isUnsaved || workingSets.length === 0} onClick={() => setDialog('run')}>
-            Run with a working set
-          </Menu.Item>
-          <Menu.Item disabled={!mayEdit} onClick={() => setDialog('schedule')}>
-            Add a schedule
-          </Menu.Item>
-          <Menu.Divider />
-          <Menu.Item disabled={!mayEdit} c="var(--bad)" onClick={() => setDialog('delete')}>
-            Delete
-          </Menu.Item>
-        </Menu.Dropdown>
-      </Menu>
+      <DotsMenu>
+        <Menu.Item disabled={isUnsaved || workingSets.length === 0} onClick={() => setDialog('run')}>
+          Run with a working set
+        </Menu.Item>
+        <Menu.Item disabled={!mayEdit} onClick={() => setDialog('schedule')}>
+          Add a schedule
+        </Menu.Item>
+        <Menu.Divider />
+        <Menu.Item disabled={!mayEdit} c="var(--bad)" onClick={() => setDialog('delete')}>
+          Delete
+        </Menu.Item>
+      </DotsMenu>
       {dialog === 'run' && (
         <Dialog
           title="Run with a working set"

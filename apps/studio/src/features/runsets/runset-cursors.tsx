@@ -1,11 +1,11 @@
-import { Button, Text } from '@mantine/core';
+import { Text } from '@mantine/core';
 import { IconBookmark } from '@tabler/icons-react';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { graphql, type ResultOf } from '../../api/graphql';
 import { useAction } from '../../api/use-action';
 import { useLiveQuery } from '../../api/use-live-query';
+import { AskButton } from '../../design/ask-button';
 import { type Column, DataTable } from '../../design/data-table';
-import { Dialog } from '../../design/dialog';
 import { RelativeTime } from '../../design/figures';
 import { IdLink, Quiet } from '../../design/links';
 import { Panel } from '../../design/page';
@@ -40,33 +40,21 @@ const Forget = graphql(`
 
 function ForgetButton({ cursor: { pipeId, scope, values } }: { cursor: Cursor }): ReactNode {
   const forget = useAction(Forget);
-  const [isAsking, setIsAsking] = useState(false);
   const which = `${pipeId} with ${describeValues(values) || 'its own values'}`;
   return (
-    <>
-      <Button
-        size="compact-xs"
-        variant="default"
-        aria-label={`Forget ${which}`}
-        onClick={() => setIsAsking(true)}
-      >
-        Forget
-      </Button>
-      {isAsking && (
-        <Dialog
-          isDangerous
-          title={`Forget ${which}?`}
-          confirm="Forget cursor"
-          onConfirm={() => forget.run({ pipeId, scope })}
-          onClose={() => setIsAsking(false)}
-        >
-          <Text>
-            A later run with these values starts from the beginning, and a pusher then sends everything again.
-          </Text>
-          <Text>The next full read with other values deletes the entities that only these gave.</Text>
-        </Dialog>
-      )}
-    </>
+    <AskButton
+      label="Forget"
+      button={{ size: 'compact-xs', 'aria-label': `Forget ${which}` }}
+      isDangerous
+      title={`Forget ${which}?`}
+      confirm="Forget cursor"
+      onConfirm={() => forget.run({ pipeId, scope })}
+    >
+      <Text>
+        A later run with these values starts from the beginning, and a pusher then sends everything again.
+      </Text>
+      <Text>The next full read with other values deletes the entities that only these gave.</Text>
+    </AskButton>
   );
 }
 

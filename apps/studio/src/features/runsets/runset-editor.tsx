@@ -1,9 +1,9 @@
 import { Button, Group, Stack } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
+import { useClient } from 'urql';
 import { May } from '../../api/rights';
-import { useAction } from '../../api/use-action';
-import { Notice } from '../../design/notice';
-import { setDraft, settleDraft, useDraft } from '../editor/drafts';
+import { SaveObstacles } from '../editor/save-obstacles';
+import { useEditing } from '../editor/use-editing';
 import { type Change, FailedChanges, MirroredSystems } from '../nodes/mirroring';
 import { ChoiceOption, choicesOf, Remarks, TextOption } from './config-fields';
 import { type Runset, SaveRunset, type WorkingSets } from './runset-query';
@@ -19,33 +19,25 @@ export function RunsetEditor({
   workingSets: WorkingSets;
   changes: Change[];
 }): ReactNode {
-  const draft = useDraft();
-  // What was just saved, until the hub's answer has caught up with it.
-  const [saved, setSaved] = useState<{ over: string; config: string }>();
-  const [discards, setDiscards] = useState(0);
-  const current = saved?.over === runset.revision ? saved.config : runset.config;
-  const config = draft?.text ?? current;
-  const mirroring = { ...runset, changes };
-  const isOutdated = draft !== undefined && draft.base !== current;
-  const save = useAction(SaveRunset, ({ saveRunset }, { text }) => {
-    setSaved({ over: runset.revision, config: saveRunset.config });
-    settleDraft(text, saveRunset.config);
+  const client = useClient();
+  const editing = useEditing({
+    config: runset.config,
+    revision: runset.revision,
+    save: (text, revision) => client.mutation(SaveRunset, { text, revision }).toPromise(),
+    revisionOf: ({ saveRunset }) => saveRunset.revision,
   });
-  const onEdit = (text: string): void =>
-    setDraft(text === current ? undefined : { path: location.pathname, text, base: draft?.base ?? current });
+  const { text: config, saved, draft, edit: onEdit } = editing;
+  const [discards, setDiscards] = useState(0);
+  const mirroring = { ...runset, changes };
 
   function discard(): void {
-    setDraft(undefined);
+    editing.rebase(saved);
     setDiscards(discards + 1);
   }
 
   return (
     <>
-      {isOutdated && (
-        <Notice tone="caution" title="Someone has saved this runset since you began.">
-          Saving replaces their change, which stays in the history.
-        </Notice>
-      )}
+      <SaveObstacles editing={editing} />
       {!draft && <Remarks of={runset.remarks} />}
       <FailedChanges of={changes} />
       <Group align="flex-start" gap="md" wrap="nowrap">
@@ -69,7 +61,7 @@ export function RunsetEditor({
         />
         <Stack flex={1} maw={460}>
           <ValuesField
-            key={`${discards} ${draft?.base ?? current}`}
+            key={`${discards} ${draft?.base ?? saved}`}
             noun="parameter"
             description="For $ENV() in its pipes, on top of the working set."
             config={config}
@@ -82,9 +74,9 @@ export function RunsetEditor({
           </Button>
           <May to="write_config">
             <Button
-              disabled={!draft}
-              loading={save.isBusy}
-              onClick={() => void save.run({ text: config, revision: runset.revision })}
+              disabled={!editing.canSave}
+              loading={editing.isSaving}
+              onClick={() => editing.submit(config)}
             >
               Save
             </Button>

@@ -1,7 +1,7 @@
 import { graphql, type ResultOf } from '../../api/graphql';
 import { ChangeFields, MirrorFields } from '../nodes/mirroring';
 import { RemarkFields } from './config-fields';
-import { RunFields } from './run-status';
+import { RunsetRunFields } from './run-status';
 
 export const RunsetQuery = graphql(
   `
@@ -30,7 +30,7 @@ export const RunsetQuery = graphql(
       }
     }
   `,
-  [ChangeFields, MirrorFields, RemarkFields, RunFields],
+  [ChangeFields, MirrorFields, RemarkFields, RunsetRunFields],
 );
 export type Runset = NonNullable<ResultOf<typeof RunsetQuery>['runset']>;
 export type WorkingSets = ResultOf<typeof RunsetQuery>['workingSets'];
@@ -39,7 +39,7 @@ export const SaveRunset = graphql(`
   mutation SaveRunset($text: String!, $revision: ID) {
     saveRunset(text: $text, revision: $revision) {
       id
-      config
+      revision
     }
   }
 `);

@@ -9,7 +9,7 @@ import { TextLink } from '../../design/links';
 import { Columns, Panel } from '../../design/page';
 import { Empty, Loaded } from '../../design/states';
 import { addressWith, changeAddress, useAddress } from '../../use-address';
-import { REFRESH_MS, type Run, RunFields, RunStatus } from './run-status';
+import { REFRESH_MS, type Run, RunsetRunFields, RunStatus } from './run-status';
 import { causeOf, RunTimeline } from './run-timeline';
 
 const RunsQuery = graphql(
@@ -22,7 +22,7 @@ const RunsQuery = graphql(
       }
     }
   `,
-  [RunFields],
+  [RunsetRunFields],
 );
 
 const first = 100;

@@ -8,6 +8,7 @@ import { useAction } from '../../api/use-action';
 import { useLiveQuery } from '../../api/use-live-query';
 import { type Column, DataTable, TwoLines } from '../../design/data-table';
 import { Dialog } from '../../design/dialog';
+import { needed } from '../../design/fields';
 import { countOf, RelativeTime } from '../../design/figures';
 import { matches, SearchField } from '../../design/filters';
 import { kindIcons, Quiet, TextLink } from '../../design/links';
@@ -18,7 +19,7 @@ import { useAddress } from '../../use-address';
 import { configText } from '../editor/config-text';
 import { ChangeFields, FailedChanges } from '../nodes/mirroring';
 import { RemarkFields } from './config-fields';
-import { LastRun, REFRESH_MS, RunFields } from './run-status';
+import { LastRun, REFRESH_MS, RunsetRunFields } from './run-status';
 import { SaveRunset } from './runset-query';
 import { stageIds } from './stages';
 import { idFor } from './values';
@@ -51,7 +52,7 @@ const RunsetsQuery = graphql(
       }
     }
   `,
-  [ChangeFields, RemarkFields, RunFields],
+  [ChangeFields, RemarkFields, RunsetRunFields],
 );
 type Answer = ResultOf<typeof RunsetsQuery>;
 type Runset = Answer['runsets'][number];
@@ -168,14 +169,7 @@ export function RunsetsPage(): ReactNode {
           onConfirm={({ name = '' }) => create(name)}
           onClose={() => setIsNaming(false)}
         >
-          <TextInput
-            name="name"
-            label="Name"
-            autoComplete="off"
-            required
-            withAsterisk={false}
-            data-autofocus
-          />
+          <TextInput {...needed} name="name" label="Name" data-autofocus />
         </Dialog>
       )}
     </Page>

@@ -1,4 +1,5 @@
 import { nodeAt } from '../editor/config-text';
+import { freeId } from '../editor/free-id';
 
 export interface NamedValue {
   name: string;
@@ -41,8 +42,8 @@ export function idFor(name: string, taken: readonly { id: string }[]): string {
       .match(/[\p{L}\p{N}]+/gu)
       ?.join('-')
       .slice(0, 100) ?? 'unnamed';
-  for (let count = 1; ; count++) {
-    const id = count === 1 ? stem : `${stem}-${count}`;
-    if (!taken.some((each) => each.id === id)) return id;
-  }
+  return freeId(
+    stem,
+    taken.map(({ id }) => id),
+  );
 }

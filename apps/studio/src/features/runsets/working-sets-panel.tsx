@@ -1,4 +1,4 @@
-import { Button, Text } from '@mantine/core';
+import { Button } from '@mantine/core';
 import { IconPencil, IconPlus, IconVariable } from '@tabler/icons-react';
 import { type ReactNode, useState } from 'react';
 import { graphql, type ResultOf } from '../../api/graphql';
@@ -6,7 +6,7 @@ import { May } from '../../api/rights';
 import { useAction } from '../../api/use-action';
 import { useLiveQuery } from '../../api/use-live-query';
 import { IconButton } from '../../design/buttons';
-import { type Column, DataTable, TwoLines } from '../../design/data-table';
+import { type Column, DataTable, RowName, TwoLines } from '../../design/data-table';
 import { DeleteButton } from '../../design/delete-button';
 import { Dialog } from '../../design/dialog';
 import { Quiet } from '../../design/links';
@@ -101,9 +101,7 @@ export function WorkingSetsPanel(): ReactNode {
       width: '30%',
       cell: ({ id, name }) => (
         <TwoLines below={name && id}>
-          <Text span inherit fw={580}>
-            {name ?? id}
-          </Text>
+          <RowName>{name ?? id}</RowName>
         </TwoLines>
       ),
     },

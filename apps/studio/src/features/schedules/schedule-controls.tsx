@@ -1,11 +1,11 @@
-import { ActionIcon, Menu, Switch } from '@mantine/core';
+import { Menu, Switch } from '@mantine/core';
 import { notifications } from '@mantine/notifications';
-import { IconDots } from '@tabler/icons-react';
 import { type ReactNode, useState } from 'react';
 import { graphql } from '../../api/graphql';
 import { useRights } from '../../api/rights';
 import { useAction } from '../../api/use-action';
 import { Dialog } from '../../design/dialog';
+import { DotsMenu } from '../../design/dots-menu';
 import { withValue } from '../editor/config-text';
 import { ScheduleDialog } from './schedule-dialog';
 import { SaveSchedule, type Schedule } from './schedules-query';
@@ -53,29 +53,16 @@ export function ScheduleMenu({ schedule }: { schedule: Schedule }): ReactNode {
   const remove = useAction(Delete);
   return (
     <>
-      <Menu>
-        <Menu.Target>
-          <ActionIcon
-            variant="subtle"
-            color="gray"
-            c="dimmed"
-            aria-label={`Actions for ${name}`}
-            style={{ verticalAlign: 'middle' }}
-          >
-            <IconDots size={16} />
-          </ActionIcon>
-        </Menu.Target>
-        <Menu.Dropdown>
-          <Menu.Item onClick={() => void trigger.run({ id })}>Trigger now</Menu.Item>
-          <Menu.Item disabled={!mayEdit} onClick={() => setEdited(schedule)}>
-            Edit
-          </Menu.Item>
-          <Menu.Divider />
-          <Menu.Item disabled={!mayEdit} c="var(--bad)" onClick={() => setIsDeleting(true)}>
-            Delete
-          </Menu.Item>
-        </Menu.Dropdown>
-      </Menu>
+      <DotsMenu rowLabel={`Actions for ${name}`}>
+        <Menu.Item onClick={() => void trigger.run({ id })}>Trigger now</Menu.Item>
+        <Menu.Item disabled={!mayEdit} onClick={() => setEdited(schedule)}>
+          Edit
+        </Menu.Item>
+        <Menu.Divider />
+        <Menu.Item disabled={!mayEdit} c="var(--bad)" onClick={() => setIsDeleting(true)}>
+          Delete
+        </Menu.Item>
+      </DotsMenu>
       {edited && <ScheduleDialog saved={edited} onClose={() => setEdited(undefined)} />}
       {isDeleting && (
         <Dialog

@@ -4,6 +4,7 @@ import { graphql } from '../../api/graphql';
 import { useAction } from '../../api/use-action';
 import { useLiveQuery } from '../../api/use-live-query';
 import { Dialog } from '../../design/dialog';
+import { monospace } from '../../design/fields';
 import { RelativeTime } from '../../design/figures';
 import { Quiet } from '../../design/links';
 import { configText, nodeAt, withValue } from '../editor/config-text';
@@ -112,7 +113,7 @@ export function ScheduleDialog({
             label="Cron string"
             description="Minute, hour, day of month, month, day of week."
             required
-            styles={{ input: { fontFamily: 'var(--mantine-font-family-monospace)' } }}
+            styles={monospace}
           />
           <ChoiceOption
             {...bound}

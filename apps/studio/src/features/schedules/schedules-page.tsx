@@ -1,10 +1,10 @@
-import { Button, Text, VisuallyHidden } from '@mantine/core';
+import { Button, VisuallyHidden } from '@mantine/core';
 import { IconCalendarTime, IconPlus } from '@tabler/icons-react';
 import Link from 'next/link';
 import { type ReactNode, useState } from 'react';
 import { May } from '../../api/rights';
 import { useLiveQuery } from '../../api/use-live-query';
-import { type Column, DataTable, TwoLines } from '../../design/data-table';
+import { type Column, DataTable, RowName, TwoLines } from '../../design/data-table';
 import { RelativeTime } from '../../design/figures';
 import { matches, SearchField } from '../../design/filters';
 import { Quiet, TextLink } from '../../design/links';
@@ -38,9 +38,7 @@ const columns: Column<Row>[] = [
       <TwoLines
         below={remarks[0]?.message ?? [workingSetId, describeValues(parameters)].filter(Boolean).join(' · ')}
       >
-        <Text span inherit fw={580}>
-          {name ?? id}
-        </Text>
+        <RowName>{name ?? id}</RowName>
       </TwoLines>
     ),
   },

@@ -1,6 +1,6 @@
 import { graphql, type ResultOf } from '../../api/graphql';
 import { RemarkFields } from '../runsets/config-fields';
-import { RunFields } from '../runsets/run-status';
+import { RunsetRunFields } from '../runsets/run-status';
 
 export const SchedulesQuery = graphql(
   `
@@ -38,7 +38,7 @@ export const SchedulesQuery = graphql(
       }
     }
   `,
-  [RemarkFields, RunFields],
+  [RemarkFields, RunsetRunFields],
 );
 export type Schedule = ResultOf<typeof SchedulesQuery>['schedules'][number];
 

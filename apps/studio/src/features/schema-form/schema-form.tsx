@@ -5,6 +5,7 @@ import { createContext, type ReactNode, use, useMemo, useState } from 'react';
 import { describePlace } from '@tahini/problem';
 import { IconButton } from '../../design/buttons';
 import { countOf } from '../../design/figures';
+import { withCode } from '../../design/links';
 import { type Schema, schemasAt, typesOf } from '../editor/language/grammar';
 import { JsonInput, ScalarInput } from './inputs';
 import { descend, insertItem, keysOf, removeValue, setValue, stringOf, treeOf } from './json-edits';
@@ -60,11 +61,7 @@ function shapeOf({ node, schemas }: Place): 'object' | 'list' | 'scalar' | 'json
 }
 
 export const Help = ({ children = '' }: { children?: string }): ReactNode =>
-  children && (
-    <p className={classes.help}>
-      {children.split('`').map((part, at) => (at % 2 ? <code key={at}>{part}</code> : part))}
-    </p>
-  );
+  children && <p className={classes.help}>{withCode(children)}</p>;
 
 function useLabel(path: JSONPath): string {
   return describePlace({ path: path.slice(use(Form).path.length) }) || 'Value';

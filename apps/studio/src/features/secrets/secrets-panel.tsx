@@ -1,4 +1,4 @@
-import { Button, PasswordInput, Text, TextInput } from '@mantine/core';
+import { Button } from '@mantine/core';
 import { IconKey, IconPencil, IconPlus } from '@tabler/icons-react';
 import { type ReactNode, useState } from 'react';
 import { graphql, type ResultOf } from '../../api/graphql';
@@ -6,14 +6,14 @@ import { May } from '../../api/rights';
 import { useAction } from '../../api/use-action';
 import { useLiveQuery } from '../../api/use-live-query';
 import { IconButton } from '../../design/buttons';
-import { type Column, DataTable } from '../../design/data-table';
+import { type Column, DataTable, RowName } from '../../design/data-table';
 import { DeleteButton } from '../../design/delete-button';
-import { Dialog } from '../../design/dialog';
 import { RelativeTime } from '../../design/figures';
 import { Quiet, Tag } from '../../design/links';
 import { Panel } from '../../design/page';
 import { Empty, Loaded } from '../../design/states';
 import { Usage, UsageFields } from '../settings/usage';
+import { SecretDialog } from './secret-dialog';
 
 export const SecretFields = graphql(`
   fragment SecretFields on Secret {
@@ -23,13 +23,6 @@ export const SecretFields = graphql(`
 `);
 type Secret = ResultOf<typeof SecretFields>;
 
-const SetSecret = graphql(`
-  mutation SetSecret($systemId: ID, $name: String!, $value: String!) {
-    setSecret(systemId: $systemId, name: $name, value: $value) {
-      name
-    }
-  }
-`);
 const DeleteSecret = graphql(`
   mutation DeleteSecret($systemId: ID, $name: String!) {
     deleteSecret(systemId: $systemId, name: $name)
@@ -61,42 +54,6 @@ function SecretUsage({ systemId, name }: { systemId?: string; name: string }): R
   return <Usage answer={useLiveQuery(SecretUsageQuery, { systemId, name })} />;
 }
 
-/** Without a name, it asks for one. Without a system, the secret is the hub's. */
-export function SecretDialog({
-  systemId,
-  name,
-  onClose,
-}: {
-  systemId?: string;
-  name: string;
-  onClose: () => void;
-}): ReactNode {
-  const setSecret = useAction(SetSecret);
-  return (
-    <Dialog
-      title={name ? `Set the secret ${name}` : 'Add a secret'}
-      confirm="Save secret"
-      onClose={onClose}
-      onConfirm={(fields) =>
-        setSecret.run({ systemId, name: fields.name ?? name, value: fields.value ?? '' })
-      }
-    >
-      {!name && (
-        <TextInput name="name" label="Name" autoComplete="off" required withAsterisk={false} data-autofocus />
-      )}
-      <PasswordInput
-        name="value"
-        label="Value"
-        description="It is stored encrypted, and never shown again."
-        autoComplete="new-password"
-        required
-        withAsterisk={false}
-        data-autofocus={Boolean(name) || undefined}
-      />
-    </Dialog>
-  );
-}
-
 export function SecretsPanel({ systemId, secrets }: { systemId?: string; secrets: Secret[] }): ReactNode {
   const [editing, setEditing] = useState<string>();
   const deleteSecret = useAction(DeleteSecret);
@@ -105,11 +62,7 @@ export function SecretsPanel({ systemId, secrets }: { systemId?: string; secrets
   const columns: Column<Secret>[] = [
     {
       title: 'Name',
-      cell: ({ name }) => (
-        <Text span inherit fw={580}>
-          {name}
-        </Text>
-      ),
+      cell: ({ name }) => <RowName>{name}</RowName>,
     },
     { title: 'In a config', cell: ({ name }) => <Tag>$SECRET({name})</Tag> },
     {
@@ -172,7 +125,12 @@ export function SecretsPanel({ systemId, secrets }: { systemId?: string; secrets
         </Empty>
       )}
       {editing !== undefined && (
-        <SecretDialog systemId={systemId} name={editing} onClose={() => setEditing(undefined)} />
+        <SecretDialog
+          systemId={systemId}
+          name={editing}
+          taken={secrets}
+          onClose={() => setEditing(undefined)}
+        />
       )}
     </Panel>
   );

@@ -48,7 +48,7 @@ export function LogSettings(): ReactNode {
               </>
             }
           >
-            <LogView kinds={['AUDIT']} text={q} />
+            <LogView kinds={['AUDIT']} text={q} narrowedBy={q ? ['q'] : undefined} />
           </Panel>
         </>
       )}

@@ -21,12 +21,12 @@ export function Usage({ answer }: { answer: Answer<{ usage: ResultOf<typeof Usag
           {systemIds.length + pipeIds.length === 0 && <Text>No system or pipe names it.</Text>}
           {systemIds.length > 0 && (
             <Text>
-              These systems name it: <IdLinks kind="system" of={systemIds.map((id) => ({ id }))} />
+              These systems name it: <IdLinks kind="system" of={systemIds} />
             </Text>
           )}
           {pipeIds.length > 0 && (
             <Text>
-              These pipes depend on it: <IdLinks kind="pipe" of={pipeIds.map((id) => ({ id }))} />
+              These pipes depend on it: <IdLinks kind="pipe" of={pipeIds} />
             </Text>
           )}
         </>

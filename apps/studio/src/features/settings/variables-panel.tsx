@@ -1,4 +1,4 @@
-import { Button, Text, Textarea, TextInput } from '@mantine/core';
+import { Button, Text, Textarea } from '@mantine/core';
 import { IconPencil, IconPlus, IconVariable } from '@tabler/icons-react';
 import { type ReactNode, useState } from 'react';
 import { graphql, type ResultOf } from '../../api/graphql';
@@ -6,9 +6,10 @@ import { May } from '../../api/rights';
 import { useAction } from '../../api/use-action';
 import { useLiveQuery } from '../../api/use-live-query';
 import { IconButton } from '../../design/buttons';
-import { type Column, DataTable } from '../../design/data-table';
+import { type Column, DataTable, RowName } from '../../design/data-table';
 import { DeleteButton } from '../../design/delete-button';
 import { Dialog } from '../../design/dialog';
+import { monospace, needed, NewNameField } from '../../design/fields';
 import { Panel } from '../../design/page';
 import { Empty, Loaded } from '../../design/states';
 import { Usage, UsageFields } from './usage';
@@ -53,9 +54,11 @@ const DeleteVariable = graphql(`
 
 function VariableDialog({
   variable: { name, json },
+  taken,
   onClose,
 }: {
   variable: Variable;
+  taken: Variable[];
   onClose: () => void;
 }): ReactNode {
   const setVariable = useAction(SetVariable);
@@ -66,18 +69,15 @@ function VariableDialog({
       onClose={onClose}
       onConfirm={(fields) => setVariable.run({ name: fields.name ?? name, json: fields.json ?? '' })}
     >
-      {!name && (
-        <TextInput name="name" label="Name" autoComplete="off" required withAsterisk={false} data-autofocus />
-      )}
+      {!name && <NewNameField taken={taken} />}
       <Textarea
+        {...needed}
         name="json"
         label="Value"
         description={'As JSON: text in quotes, such as "north", or a number, a list or an object.'}
         defaultValue={json}
         rows={4}
-        required
-        withAsterisk={false}
-        styles={{ input: { fontFamily: 'var(--mantine-font-family-monospace)' } }}
+        styles={monospace}
         data-autofocus={Boolean(name) || undefined}
       />
     </Dialog>
@@ -92,11 +92,7 @@ export function VariablesPanel(): ReactNode {
   const columns: Column<Variable>[] = [
     {
       title: 'Name',
-      cell: ({ name }) => (
-        <Text span inherit fw={580}>
-          {name}
-        </Text>
-      ),
+      cell: ({ name }) => <RowName>{name}</RowName>,
     },
     {
       title: 'Value',
@@ -160,7 +156,13 @@ export function VariablesPanel(): ReactNode {
           )
         }
       </Loaded>
-      {editing && <VariableDialog variable={editing} onClose={() => setEditing(undefined)} />}
+      {editing && (
+        <VariableDialog
+          variable={editing}
+          taken={answer.data?.variables ?? []}
+          onClose={() => setEditing(undefined)}
+        />
+      )}
     </Panel>
   );
 }

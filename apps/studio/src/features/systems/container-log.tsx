@@ -13,13 +13,13 @@ const clock = new Intl.DateTimeFormat('en-GB', { timeStyle: 'medium' });
 const Line = memo(function Line({ line }: { line: string }): ReactNode {
   const [, time, text = line] = /^(\d{4}-\d\d-\d\dT[\d:.]+Z) (.*)/s.exec(line) ?? [];
   return (
-    <div className={classes.line}>
+    <div className={`${classes.line} ${classes.wrapped}`}>
       {time && (
         <time dateTime={time} title={formatTime(time)}>
           {clock.format(new Date(time))}
         </time>
       )}
-      <span className={classes.message}>{text.replace(colours, '')}</span>
+      <span className={`${classes.message} ${classes.whole}`}>{text.replace(colours, '')}</span>
     </div>
   );
 });

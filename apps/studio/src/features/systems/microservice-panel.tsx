@@ -1,10 +1,10 @@
-import { Button, Text } from '@mantine/core';
+import { Text } from '@mantine/core';
 import { IconBox, IconRefresh } from '@tabler/icons-react';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { graphql } from '../../api/graphql';
 import { useAction } from '../../api/use-action';
 import { useLiveQuery } from '../../api/use-live-query';
-import { Dialog } from '../../design/dialog';
+import { AskButton } from '../../design/ask-button';
 import { formatCount, RelativeTime } from '../../design/figures';
 import { SearchField } from '../../design/filters';
 import { Quiet, Tag } from '../../design/links';
@@ -33,32 +33,20 @@ const ReloadMicroservice = graphql(`
 `);
 
 function RestartButton({ id, label }: { id: string; label: string }): ReactNode {
-  const [isAsking, setIsAsking] = useState(false);
   const reload = useAction(ReloadMicroservice);
   return (
-    <>
-      <Button
-        size="xs"
-        variant="default"
-        leftSection={<IconRefresh size={14} />}
-        onClick={() => setIsAsking(true)}
-      >
-        {label}
-      </Button>
-      {isAsking && (
-        <Dialog
-          title={`${label} ${id}?`}
-          confirm={`${label} microservice`}
-          onConfirm={() => reload.run({ id })}
-          onClose={() => setIsAsking(false)}
-        >
-          <Text>
-            Its image is pulled, and a new container takes the place of any that it has. Requests under way
-            fail, and the log starts anew.
-          </Text>
-        </Dialog>
-      )}
-    </>
+    <AskButton
+      label={label}
+      button={{ leftSection: <IconRefresh size={14} /> }}
+      title={`${label} ${id}?`}
+      confirm={`${label} microservice`}
+      onConfirm={() => reload.run({ id })}
+    >
+      <Text>
+        Its image is pulled, and a new container takes the place of any that it has. Requests under way fail,
+        and the log starts anew.
+      </Text>
+    </AskButton>
   );
 }
 

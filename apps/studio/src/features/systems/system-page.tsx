@@ -3,7 +3,7 @@ import { type ReactNode, useState } from 'react';
 import { May, RightsOn } from '../../api/rights';
 import { useLiveQuery } from '../../api/use-live-query';
 import { Notice } from '../../design/notice';
-import { Columns, Page, PageTabs } from '../../design/page';
+import { Columns, Page, TabbedViews } from '../../design/page';
 import { Loaded, NotFound } from '../../design/states';
 import { lists } from '../../routes';
 import { useAddress } from '../../use-address';
@@ -11,7 +11,8 @@ import { SavedConfig } from '../editor/saved-config';
 import { ConfigHistory } from '../history/config-history';
 import { FlowPanel } from '../flows/flow-panel';
 import { PermissionsPanel } from '../permissions/permissions-panel';
-import { SecretDialog, SecretsPanel } from '../secrets/secrets-panel';
+import { SecretDialog } from '../secrets/secret-dialog';
+import { SecretsPanel } from '../secrets/secrets-panel';
 import { useConnectionTest } from './connection-test';
 import { StatusTab } from './status-tab';
 import { SystemActions } from './system-actions';
@@ -19,15 +20,6 @@ import { NoPipes, SystemOverview } from './system-overview';
 import { type System, SystemQuery } from './system-query';
 import { conditionOf, SystemStatus, useFreshStatus } from './system-status';
 
-const tabs = {
-  overview: 'Overview',
-  config: 'Config',
-  secrets: 'Secrets',
-  status: 'Status',
-  graph: 'Graph',
-  history: 'History',
-  permissions: 'Permissions',
-};
 const logRestMs = 2000;
 
 function MissingSecret({ systemId, name }: { systemId: string; name: string }): ReactNode {
@@ -86,14 +78,17 @@ function SystemView({ system }: { system: System }): ReactNode {
         <MissingSecret key={name} systemId={id} name={name} />
       ))}
       {test.notice || (showsFailure && <Notice tone="bad">{status?.message}</Notice>)}
-      <PageTabs tabs={tabs} current={tab} />
-      {tab === 'overview' && <SystemOverview system={system} />}
-      {tab === 'config' && <SavedConfig kind="system" id={id} />}
-      {tab === 'history' && <ConfigHistory kind="SYSTEM" id={id} />}
-      {tab === 'secrets' && <SecretsPanel systemId={id} secrets={system.secrets} />}
-      {tab === 'status' && <StatusTab system={system} />}
-      {tab === 'graph' && <SystemGraph system={system} />}
-      {tab === 'permissions' && <PermissionsPanel kind="system" id={id} />}
+      <TabbedViews
+        tabs={[
+          { id: 'overview', label: 'Overview', view: <SystemOverview system={system} /> },
+          { id: 'config', label: 'Config', view: <SavedConfig kind="system" id={id} /> },
+          { id: 'secrets', label: 'Secrets', view: <SecretsPanel systemId={id} secrets={system.secrets} /> },
+          { id: 'status', label: 'Status', view: <StatusTab system={system} /> },
+          { id: 'graph', label: 'Graph', view: <SystemGraph system={system} /> },
+          { id: 'history', label: 'History', view: <ConfigHistory kind="SYSTEM" id={id} /> },
+          { id: 'permissions', label: 'Permissions', view: <PermissionsPanel kind="system" id={id} /> },
+        ]}
+      />
     </Page>
   );
 }

@@ -4,8 +4,10 @@ import { ROLE } from '@tahini/policy';
 import { graphql } from '../../api/graphql';
 import { useSubmit } from '../../api/use-submit';
 import { Dialog } from '../../design/dialog';
+import { needed } from '../../design/fields';
 import { Quiet } from '../../design/links';
-import { type Role, RoleChoice } from '../users/role-choice';
+import type { Role } from '../permissions/roles';
+import { RoleChoice } from '../users/role-choice';
 
 const CreateToken = graphql(`
   mutation CreateToken($name: String!, $roles: [ID!]!, $expiresAt: DateTime!) {
@@ -43,15 +45,7 @@ export function TokenDialog({ roles, onCreated, onClose }: TokenDialogProps): Re
       onClose={onClose}
       onConfirm={({ name = '', days }) => submit({ name, roles: chosen, expiresAt: inDays(Number(days)) })}
     >
-      <TextInput
-        name="name"
-        label="Name"
-        placeholder="What will use it"
-        autoComplete="off"
-        required
-        withAsterisk={false}
-        data-autofocus
-      />
+      <TextInput {...needed} name="name" label="Name" placeholder="What will use it" data-autofocus />
       <NativeSelect name="days" label="Expires in" data={lifetimes} defaultValue="90" />
       <RoleChoice roles={roles} value={chosen} onChange={setChosen} />
       <Quiet>It can never do more than you can at the time.</Quiet>

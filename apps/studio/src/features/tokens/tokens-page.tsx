@@ -1,4 +1,4 @@
-import { Button, Text } from '@mantine/core';
+import { Button } from '@mantine/core';
 import { notifications } from '@mantine/notifications';
 import { IconPlus, IconTicket } from '@tabler/icons-react';
 import { type ReactNode, useState } from 'react';
@@ -8,14 +8,15 @@ import { useRights } from '../../api/rights';
 import { useAction } from '../../api/use-action';
 import { useLiveQuery } from '../../api/use-live-query';
 import { useSubmit } from '../../api/use-submit';
-import { type Column, DataTable } from '../../design/data-table';
+import { type Column, DataTable, RowName } from '../../design/data-table';
 import { Dialog } from '../../design/dialog';
 import { RelativeTime, useClockText } from '../../design/figures';
 import { Quiet, Tag } from '../../design/links';
 import { Page, Panel } from '../../design/page';
 import { Empty, Loaded } from '../../design/states';
 import { Status } from '../../design/status';
-import { type Role, RoleFields, RoleNames } from '../users/role-choice';
+import { type Role, RoleFields } from '../permissions/roles';
+import { RoleNames } from '../users/role-choice';
 import { ShownOnce } from '../users/shown-once';
 import { TokenDialog } from './token-dialog';
 
@@ -34,7 +35,7 @@ const TokensQuery = graphql(
         }
       }
       roles {
-        ...RoleChoice
+        ...RoleFields
       }
     }
   `,
@@ -61,11 +62,7 @@ function Expiry({ expiresAt }: Token): ReactNode {
 const columnsOf = (roles: Role[], onRevoke: (token: Token) => void): Column<Token>[] => [
   {
     title: 'Name',
-    cell: ({ name }) => (
-      <Text span inherit fw={580}>
-        {name}
-      </Text>
-    ),
+    cell: ({ name }) => <RowName>{name}</RowName>,
   },
   { title: 'Roles', cell: (token) => <RoleNames ids={token.roles} roles={roles} /> },
   { title: 'Owner', cell: ({ owner }) => owner?.email ?? <Tag>tahini token</Tag> },

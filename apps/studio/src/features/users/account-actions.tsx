@@ -1,13 +1,14 @@
-import { ActionIcon, Checkbox, Menu } from '@mantine/core';
+import { Checkbox, Menu } from '@mantine/core';
 import { notifications } from '@mantine/notifications';
-import { IconDots } from '@tabler/icons-react';
 import { type ReactNode, useState } from 'react';
 import { graphql, type ResultOf, type VariablesOf } from '../../api/graphql';
 import { useSubmit } from '../../api/use-submit';
 import { Dialog } from '../../design/dialog';
+import { DotsMenu } from '../../design/dots-menu';
 import { Notice } from '../../design/notice';
+import type { Role } from '../permissions/roles';
 import { type HandedLink, LinkFields } from './account-link';
-import { type Role, RoleChoice } from './role-choice';
+import { RoleChoice } from './role-choice';
 
 export const AccountFields = graphql(`
   fragment UserRow on Profile {
@@ -76,7 +77,7 @@ const links: Record<Purpose, { label: string; effect: string }> = {
   },
 };
 
-export function AccountMenu({
+export function AccountRowMenu({
   account,
   onChoose,
 }: {
@@ -95,26 +96,13 @@ export function AccountMenu({
       ? ['VERIFICATION', 'RESET']
       : ['INVITATION'];
   return (
-    <Menu>
-      <Menu.Target>
-        <ActionIcon
-          variant="subtle"
-          color="gray"
-          c="dimmed"
-          aria-label={`Manage ${email}`}
-          style={{ verticalAlign: 'middle' }}
-        >
-          <IconDots size={16} />
-        </ActionIcon>
-      </Menu.Target>
-      <Menu.Dropdown>
-        {item('roles', 'Change roles')}
-        {purposes.map((purpose) => item(purpose, links[purpose].label))}
-        {lastLoginAt && item('logins', 'End logins')}
-        <Menu.Divider />
-        {item('delete', 'Delete account', 'var(--bad)')}
-      </Menu.Dropdown>
-    </Menu>
+    <DotsMenu rowLabel={`Manage ${email}`}>
+      {item('roles', 'Change roles')}
+      {purposes.map((purpose) => item(purpose, links[purpose].label))}
+      {lastLoginAt && item('logins', 'End logins')}
+      <Menu.Divider />
+      {item('delete', 'Delete account', 'var(--bad)')}
+    </DotsMenu>
   );
 }
 

@@ -11,10 +11,17 @@ import { Panel } from '../../design/page';
 import { Loaded, NothingMatches } from '../../design/states';
 import { Status } from '../../design/status';
 import { useAddress } from '../../use-address';
-import { type Account, AccountDialog, AccountFields, AccountMenu, type AccountTask } from './account-actions';
+import { type Role, RoleFields } from '../permissions/roles';
+import {
+  type Account,
+  AccountDialog,
+  AccountFields,
+  AccountRowMenu,
+  type AccountTask,
+} from './account-actions';
 import { type HandedLink, LinkDialog } from './account-link';
 import { InviteDialog } from './invite-dialog';
-import { type Role, RoleFields, RoleNames } from './role-choice';
+import { RoleNames } from './role-choice';
 
 const AccountsQuery = graphql(
   `
@@ -23,7 +30,7 @@ const AccountsQuery = graphql(
         ...UserRow
       }
       roles {
-        ...RoleChoice
+        ...RoleFields
       }
       loginPolicy {
         hubUrl
@@ -67,7 +74,7 @@ const columnsOf = (roles: Role[], onChoose: (task: AccountTask) => void): Column
     isUntitled: true,
     width: 64,
     align: 'right',
-    cell: (account) => <AccountMenu account={account} onChoose={onChoose} />,
+    cell: (account) => <AccountRowMenu account={account} onChoose={onChoose} />,
   },
 ];
 

@@ -4,8 +4,10 @@ import { ROLE } from '@tahini/policy';
 import { graphql } from '../../api/graphql';
 import { useSubmit } from '../../api/use-submit';
 import { Dialog } from '../../design/dialog';
+import { needed } from '../../design/fields';
+import type { Role } from '../permissions/roles';
 import { type HandedLink, LinkFields } from './account-link';
-import { type Role, RoleChoice } from './role-choice';
+import { RoleChoice } from './role-choice';
 
 const Invite = graphql(
   `
@@ -37,15 +39,7 @@ export function InviteDialog({ roles, onLink, onClose }: InviteDialogProps): Rea
       onClose={onClose}
       onConfirm={({ email = '' }) => submit({ email, roles: chosen })}
     >
-      <TextInput
-        name="email"
-        inputMode="email"
-        label="Email"
-        autoComplete="off"
-        required
-        withAsterisk={false}
-        data-autofocus
-      />
+      <TextInput {...needed} name="email" inputMode="email" label="Email" data-autofocus />
       <RoleChoice roles={roles} value={chosen} onChange={setChosen} />
     </Dialog>
   );

@@ -9,12 +9,13 @@ import { useSubmit } from '../../api/use-submit';
 import { IconButton } from '../../design/buttons';
 import { type Column, DataTable } from '../../design/data-table';
 import { DeleteButton } from '../../design/delete-button';
+import { needed } from '../../design/fields';
 import { Quiet, Tag } from '../../design/links';
 import { Panel } from '../../design/page';
 import { Empty, Loaded } from '../../design/states';
 import { ProviderIcon } from '../account/ways-in';
 import { type Provider, ProviderDialog, ProviderFields } from './provider-dialog';
-import { needed, SettingsForm } from './settings-form';
+import { SettingsForm } from './settings-form';
 
 const LoginSettingsQuery = graphql(
   `

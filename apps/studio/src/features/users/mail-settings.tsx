@@ -6,10 +6,11 @@ import { useAction } from '../../api/use-action';
 import { useLiveQuery } from '../../api/use-live-query';
 import { useSubmit } from '../../api/use-submit';
 import { DeleteButton } from '../../design/delete-button';
+import { needed } from '../../design/fields';
 import { Quiet } from '../../design/links';
 import { Panel } from '../../design/page';
 import { Loaded } from '../../design/states';
-import { needed, NeedsHubUrl, SettingsForm } from './settings-form';
+import { NeedsHubUrl, SettingsForm } from './settings-form';
 
 const MailQuery = graphql(`
   query MailSettings {

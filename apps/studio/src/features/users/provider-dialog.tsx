@@ -4,8 +4,9 @@ import { graphql, type ResultOf } from '../../api/graphql';
 import { useSubmit } from '../../api/use-submit';
 import { CopyIconButton } from '../../design/buttons';
 import { Dialog } from '../../design/dialog';
+import { needed } from '../../design/fields';
 import { Notice } from '../../design/notice';
-import { needed } from './settings-form';
+import { freeId } from '../editor/free-id';
 
 export const ProviderFields = graphql(`
   fragment LoginProvider on LoginProvider {
@@ -59,17 +60,12 @@ const kinds: Record<Provider['kind'], { label: string; advice: string }> = {
   },
 };
 
-function freeId(name: string, taken: string[]): string {
-  const base =
-    name
-      .toLowerCase()
-      .match(/[a-z\d]+/g)
-      ?.join('-')
-      .slice(0, 36) ?? 'provider';
-  let id = base;
-  for (let number = 2; taken.includes(id); number++) id = `${base}-${number}`;
-  return id;
-}
+const stemOf = (name: string): string =>
+  name
+    .toLowerCase()
+    .match(/[a-z\d]+/g)
+    ?.join('-')
+    .slice(0, 36) ?? 'provider';
 
 interface ProviderDialogProps {
   hubUrl: string;
@@ -84,7 +80,7 @@ export function ProviderDialog({ hubUrl, taken, provider, onClose }: ProviderDia
   const [others] = useState(taken);
   const { submit, error } = useSubmit(SaveProvider);
   const name = typedName ?? (kind === 'OTHER' ? '' : kinds[kind].label);
-  const id = provider?.id ?? freeId(name, others);
+  const id = provider?.id ?? freeId(stemOf(name), others);
   const redirectUri = `${hubUrl}/api/auth/providers/${id}/callback`;
   const fixed = { ...needed, readOnly: Boolean(provider) };
 

@@ -1,16 +1,7 @@
 import { Checkbox, Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { graphql, type ResultOf } from '../../api/graphql';
 import { Quiet } from '../../design/links';
-
-export const RoleFields = graphql(`
-  fragment RoleChoice on Role {
-    id
-    name
-    description
-  }
-`);
-export type Role = ResultOf<typeof RoleFields>;
+import type { Role } from '../permissions/roles';
 
 export function RoleNames({ ids, roles }: { ids: string[]; roles: Role[] }): ReactNode {
   const names = roles

@@ -5,8 +5,6 @@ import { TextLink } from '../../design/links';
 import { Notice } from '../../design/notice';
 import { routes } from '../../routes';
 
-export const needed = { required: true, withAsterisk: false, autoComplete: 'off' };
-
 interface SettingsFormProps {
   error?: string;
   /** More buttons, after Save. */

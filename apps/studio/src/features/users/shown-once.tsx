@@ -1,6 +1,8 @@
-import { Button, CopyButton, Group, Modal, Stack, Textarea } from '@mantine/core';
+import { Button, Group, Modal, Stack, Textarea } from '@mantine/core';
 import { IconCheck, IconCopy } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
+import { monospace } from '../../design/fields';
+import { useCopy } from '../../design/use-copy';
 
 interface ShownOnceProps {
   title: string;
@@ -12,6 +14,7 @@ interface ShownOnceProps {
 
 /** A token or a link that the hub does not keep. A stray click does not close it. */
 export function ShownOnce({ title, label, value, onClose, children }: ShownOnceProps): ReactNode {
+  const { isCopied, copy } = useCopy(value);
   return (
     <Modal opened size="lg" title={title} closeOnClickOutside={false} onClose={onClose}>
       <Stack gap="sm" style={{ overflowWrap: 'anywhere' }}>
@@ -22,7 +25,7 @@ export function ShownOnce({ title, label, value, onClose, children }: ShownOnceP
           readOnly
           autosize
           spellCheck={false}
-          styles={{ input: { fontFamily: 'var(--mantine-font-family-monospace)', wordBreak: 'break-all' } }}
+          styles={{ input: { ...monospace.input, wordBreak: 'break-all' } }}
           onFocus={({ target }) => target.select()}
           data-autofocus
         />
@@ -30,13 +33,9 @@ export function ShownOnce({ title, label, value, onClose, children }: ShownOnceP
           <Button variant="default" onClick={onClose}>
             Done
           </Button>
-          <CopyButton value={value}>
-            {({ copied, copy }) => (
-              <Button leftSection={copied ? <IconCheck size={15} /> : <IconCopy size={15} />} onClick={copy}>
-                {copied ? 'Copied' : 'Copy'}
-              </Button>
-            )}
-          </CopyButton>
+          <Button leftSection={isCopied ? <IconCheck size={15} /> : <IconCopy size={15} />} onClick={copy}>
+            {isCopied ? 'Copied' : 'Copy'}
+          </Button>
         </Group>
       </Stack>
     </Modal>

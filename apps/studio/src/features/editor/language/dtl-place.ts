@@ -1,4 +1,5 @@
 import type { JSONPath, Node } from 'jsonc-parser';
+import { keysOf } from '../../schema-form/json-edits';
 import { childOf } from './grammar';
 
 /** What DTL takes at a place. */
@@ -22,9 +23,6 @@ export interface DtlPlace {
   /** The datasets of the hops or the merge around the place, by alias. */
   aliases: Map<string, string>;
 }
-
-export const keysOf = (node: Node | undefined): string[] =>
-  node?.type === 'object' ? node.children!.map(({ children }) => children![0]!.value as string) : [];
 
 function aliasesIn(holder: Node | undefined): [alias: string, dataset: string][] {
   return (childOf(holder, 'datasets')?.children ?? []).flatMap(({ value }): [string, string][] => {

@@ -1,5 +1,6 @@
 import { findNodeAtOffset, getLocation, type JSONPath, type Node, parseTree } from 'jsonc-parser';
-import { type DtlPlace, dtlPlaceAt, keysOf } from './dtl-place';
+import { keysOf } from '../../schema-form/json-edits';
+import { type DtlPlace, dtlPlaceAt } from './dtl-place';
 import { childOf, describeTypes, type Schema, typesOf } from './grammar';
 import { helpOnOption, optionsAt } from './help';
 import { type DtlFunction, type Help, helpOnFunction, type Knowledge } from './knowledge';

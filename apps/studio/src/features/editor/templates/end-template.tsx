@@ -1,10 +1,10 @@
 import { Button, Group } from '@mantine/core';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useLayoutEffect, useRef, useState } from 'react';
 import { useClient } from 'urql';
 import { type Options, optionsOf, outline, withValue } from '../config-text';
 import type { Connector, HubKnowledge } from '../language/use-knowledge';
 import { Section } from '../sections';
-import { type Editing, Picker } from './picker';
+import { type TemplateProps, Picker } from './picker';
 import { ColumnsQuery, DatasetsPicker, OperationPicker, TablePicker } from './provider';
 
 /** No system can have this id, since it has a slash. */
@@ -61,7 +61,13 @@ function overDatasets(type: string | undefined, ids: string[]): Options {
   };
 }
 
-export function EndTemplate({ end, knowledge, config, text, onChange }: Editing & { end: End }): ReactNode {
+export function EndTemplate({
+  end,
+  knowledge,
+  config,
+  text,
+  onChange,
+}: TemplateProps & { end: End }): ReactNode {
   const client = useClient();
   const { title, typeLabel, systemLabel } = ends[end];
   const written = optionsOf(config[end]) ?? {};
@@ -73,6 +79,10 @@ export function EndTemplate({ end, knowledge, config, text, onChange }: Editing 
   const { system: _, ...example } = outline(connector?.example ?? '') ?? {};
   const chosen = choice ? (provided ?? {}) : written;
   const provide = (options: Options): void => choose({ system, type, provided: options });
+
+  // The system may be slow to name its columns, and what is typed meanwhile must stay.
+  const latest = useRef({ text, onChange });
+  useLayoutEffect(() => void (latest.current = { text, onChange }));
 
   async function replace(): Promise<void> {
     // What an example names is made up, so none of it stays once a real table or dataset is chosen.
@@ -86,7 +96,9 @@ export function EndTemplate({ end, knowledge, config, text, onChange }: Editing 
       const keys = data?.systemColumns.filter(({ isKey }) => isKey).map(({ name }) => name);
       if (keys?.length) options.primary_key = keys.length > 1 ? keys : keys[0];
     }
-    onChange(withValue(text, [end], options), end === 'source' && !!provided);
+    const now = latest.current;
+    if (!outline(now.text)) return;
+    now.onChange(withValue(now.text, [end], options), end === 'source' && !!provided);
     choose(undefined);
   }
 

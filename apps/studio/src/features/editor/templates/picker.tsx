@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import type { Options } from '../config-text';
 import type { HubKnowledge } from '../language/use-knowledge';
 
-export interface Editing {
+export interface TemplateProps {
   knowledge: HubKnowledge;
   config: Options;
   text: string;

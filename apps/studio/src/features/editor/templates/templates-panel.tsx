@@ -7,7 +7,7 @@ import { configText, nodeAt, type Options, optionsOf, outline, withJson, withVal
 import type { Connector, HubKnowledge } from '../language/use-knowledge';
 import { Section, Sections } from '../sections';
 import { EndTemplate } from './end-template';
-import { type Editing, Picker } from './picker';
+import { type TemplateProps, Picker } from './picker';
 
 const DTL = '{"type": "dtl", "rules": {"default": [["copy", "*"]]}}';
 
@@ -22,7 +22,7 @@ function withTransform(text: string, json: string): string {
   return withJson(text, ['transform'], all.length > 1 ? `[${all.join()}]` : json);
 }
 
-function TransformTemplate({ knowledge, text, onChange }: Editing): ReactNode {
+function TransformTemplate({ knowledge, text, onChange }: TemplateProps): ReactNode {
   const others = byType(knowledge, 'TRANSFORM');
   return (
     <Section title="Transforms" hint="Each is added after those that are there.">
@@ -54,7 +54,7 @@ const pumps: Record<string, Options> = {
 };
 const pumpKeys = ['schedule_interval', 'cron_expression', 'mode'];
 
-function PumpTemplate({ config, text, onChange }: Editing): ReactNode {
+function PumpTemplate({ config, text, onChange }: TemplateProps): ReactNode {
   const pump = optionsOf(config.pump);
   const schedule = (name: string): string =>
     pump
@@ -76,18 +76,18 @@ function PumpTemplate({ config, text, onChange }: Editing): ReactNode {
   );
 }
 
-function PipeTemplates(editing: Editing): ReactNode {
+function PipeTemplates(props: TemplateProps): ReactNode {
   return (
     <>
-      <EndTemplate end="source" {...editing} />
-      <TransformTemplate {...editing} />
-      <EndTemplate end="sink" {...editing} />
-      <PumpTemplate {...editing} />
+      <EndTemplate end="source" {...props} />
+      <TransformTemplate {...props} />
+      <EndTemplate end="sink" {...props} />
+      <PumpTemplate {...props} />
     </>
   );
 }
 
-function SystemTemplates({ knowledge, config, onChange }: Editing): ReactNode {
+function SystemTemplates({ knowledge, config, onChange }: TemplateProps): ReactNode {
   const systems = byType(knowledge, 'SYSTEM');
   return (
     <>
@@ -117,7 +117,7 @@ export function TemplatesPanel({
   knowledge,
   text,
   onChange,
-}: Pick<Editing, 'text' | 'onChange'> & { knowledge?: HubKnowledge }): ReactNode {
+}: Pick<TemplateProps, 'text' | 'onChange'> & { knowledge?: HubKnowledge }): ReactNode {
   const config = outline(text);
   const Choices = knowledge?.kind === 'pipe' ? PipeTemplates : SystemTemplates;
   return (
