@@ -67,7 +67,7 @@ afterAll(async () => {
 });
 
 test('the list has counts and sizes, and searches every dataset', async () => {
-  await studio.press('Most entities');
+  await studio.table('Datasets').getByRole('button', { name: 'Entities' }).click();
   await studio.see(/^calls.*5,000.*[\d.]+ [kM]B/, studio.table('Datasets').getByRole('row').nth(1));
   await studio.audit();
 
@@ -96,6 +96,8 @@ test('the inspector scrolls past what it holds, jumps, and keeps its place', asy
   await page.reload();
   await seeFirst('call-4759');
 
+  // The slider has its range once the count is in.
+  await studio.see('5,001 entities');
   await page.getByRole('slider').fill('2500');
   await seeFirst('call-2500');
   await page.getByLabel('Go to offset or time').fill('1234');
@@ -153,7 +155,7 @@ test('a search finds by id, text and field, and in what is deleted or replaced o
   await studio.follow('Open the entity with this _id');
   await studio.see('<img src=x> moved', page.getByRole('textbox', { name: 'Entity' }));
   await searchFor('img');
-  await studio.see('1 match');
+  await studio.see(/^1 match$/);
   expect(await page.locator('main img').count()).toBe(0);
   await searchFor('kraken');
   await studio.see('Nothing matches');
@@ -201,11 +203,14 @@ test('a tripped breaker says what it holds, and is rolled back or committed', as
   await studio.see('A commit adds or changes 3 entities, and deletes 0.');
   await studio.press('Roll back');
   await studio.press('Roll back changes');
+  await page.getByRole('dialog').waitFor({ state: 'detached' });
   await eventually(async () => {
     await hub.run('guarded');
     expect((await hub.query('{ dataset(id: "guarded") { isTripped } }')).dataset.isTripped).toBe(true);
   });
   expect(await hub.live('guarded')).toHaveLength(1);
+  // A late answer from between the two trips would take the notice away, and its dialog with it.
+  await page.reload();
   await studio.press('Commit');
   await studio.press('Commit changes');
   await row('osl').waitFor();

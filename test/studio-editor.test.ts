@@ -82,6 +82,8 @@ test('a rule is written from suggestions, and its output, values and effect show
   await studio.go('/pipes/fleet?tab=config');
   await studio.see('"Alta"', box('Input'));
   await studio.see('onerror', box('Input'));
+  // This hint comes with what the suggestions are made from.
+  await studio.see('or at an expression for its value');
   await writeUpTo(`{"_id": "fleet", "type": "pipe", "source": {"type": "dataset", "dataset": "ships"},
 "transform": {"type": "dtl", "rules": {"default": [["copy", "tons"],
 |]}}}`);
@@ -92,6 +94,7 @@ test('a rule is written from suggestions, and its output, values and effect show
   await complete('ho', 'home');
   await complete('.', 'city');
   await studio.see('["add", "city", "_S.home.city"]', studio.editor);
+  await studio.see('= "Alta"', page.getByLabel('Value at the cursor'));
   await studio.see('"city": "Alta"', box('Output'));
 
   await studio.editor.getByText('"_S.home.city"').hover();
@@ -148,15 +151,22 @@ test('templates make a pipe from a table of a database', async () => {
   await studio.go('/new/pipe');
   await studio.pick('Source system', 'erp');
   await studio.pick('Table', 'public.berths');
+  // What is typed while the system is asked for its columns stays.
+  await page.route('**/graphql', async (route) => {
+    if (route.request().postData().includes('TemplateColumns'))
+      await studio.write({ _id: 'berths', type: 'pipe', source: embedded() });
+    await route.continue();
+  });
   await studio.press('Replace source');
   await studio.see('"primary_key": "no"', studio.editor);
+  await page.unrouteAll({ behavior: 'wait' });
   await studio.press('Add a DTL transform');
   await panel('Preview');
   await studio.see('"owner": "Ada"', box('Output'));
   await studio.press('Save');
-  await studio.seeHeading('my-pipe');
-  await hub.run('my-pipe');
-  expect(await hub.live('my-pipe')).toMatchObject([{ _id: '12', owner: 'Ada' }]);
+  await studio.seeHeading('berths');
+  await hub.run('berths');
+  expect(await hub.live('berths')).toMatchObject([{ _id: '12', owner: 'Ada' }]);
 });
 
 test("a dataset's generated schema definition makes a table that holds it", async () => {
@@ -230,7 +240,7 @@ test('a save over an edit that the page has not heard of is refused', async () =
   });
   await studio.press('Save');
   await studio.press('Resolve');
-  await page.unrouteAll();
+  await page.unrouteAll({ behavior: 'wait' });
   expect(JSON.parse(await savedText('report'))).toEqual(theirs);
   await page.getByRole('radio', { name: 'Keep only theirs' }).check();
   await studio.press('Continue editing');
@@ -240,6 +250,7 @@ test('a save over an edit that the page has not heard of is refused', async () =
 test('the metadata has the same editor', async () => {
   await studio.go('/settings?tab=metadata');
   await studio.see('metadata', studio.editor);
+  await studio.see('What this config can have');
   await writeUpTo('{"_id": "node", "type": "metadata", |}');
   await complete('"namespaced', 'namespaced_identifiers');
   await complete('', 'true');

@@ -178,6 +178,9 @@ test('a user makes a mapping with the keyboard alone', async () => {
   }
   await studio.open('/mappings/from/shop/to/crm');
   await card('client_id').waitFor();
+  // A list marks its best match as one types, and not when its options come later.
+  await item('source', 'products').waitFor();
+  await item('destination', 'items').waitFor();
   await choose('Source type', 'prod');
   await choose('Destination type', 'item');
   await press('Tab', 'Enter');

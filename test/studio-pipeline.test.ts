@@ -1,5 +1,15 @@
 import { afterAll, afterEach, beforeAll, expect, test } from '@jest/globals';
-import { dataset, dtl, embedded, launchChromium, manual, pipe, startHub, Studio } from '@tahini/testing';
+import {
+  dataset,
+  dtl,
+  embedded,
+  eventually,
+  launchChromium,
+  manual,
+  pipe,
+  startHub,
+  Studio,
+} from '@tahini/testing';
 
 const fleet = `{"type": "pipe", "_id": "fleet", "x-owner": {"2": 1.10, "1": 12345678901234567890123},
   "source": {"type": "dataset", "dataset": "ships"},
@@ -60,8 +70,9 @@ async function save() {
 }
 
 async function drag(from, to) {
-  const { x, y, width, height } = await to.boundingBox();
+  // This waits for the graph to stand still.
   await from.hover();
+  const { x, y, width, height } = await to.boundingBox();
   await page.mouse.down();
   await page.mouse.move(x + width / 2, y + height / 2, { steps: 12 });
   await page.mouse.up();
@@ -150,7 +161,7 @@ test('pipes are added, connected and given transforms by dragging, and saved tog
   await drag(card('Transform 1 of fleet'), card('Sample after the source of archive'));
   await studio.see('kilos 7000', card('Sample after transform 1 of archive'));
   // Eight inside the pipes, and three between them.
-  await expect(page.locator('.react-flow__edge').count()).resolves.toBe(11);
+  await eventually(async () => expect(await page.locator('.react-flow__edge').count()).toBe(11));
   await card('Sink of archive').click();
   await studio.pick('type', 'sql');
   await card('Sink of archive: sql.*2 findings').waitFor();
@@ -177,6 +188,24 @@ test('pipes are added, connected and given transforms by dragging, and saved tog
 
   await studio.press('Add a pipe');
   await field('Id').fill('spare');
+  await page.getByRole('button', { name: 'Show it', disabled: false }).waitFor();
   await field('Id').press('Enter');
   await seeFocus(card('Pipe spare'));
+});
+
+test('what is typed while a save is on its way is kept, and saved next', async () => {
+  const write = (name) => studio.write({ name, ...pipe('spare', embedded(), manual) });
+  const seeName = (name) =>
+    eventually(async () => expect(JSON.parse((await saved('spare')).config).name).toBe(name));
+  await view('JSON');
+  await write('sent');
+  await page.route('**/graphql', async (route) => {
+    if (route.request().postData().includes('savePipes')) await write('later');
+    await route.continue();
+  });
+  await studio.press('Save');
+  await seeName('sent');
+  await page.unrouteAll({ behavior: 'wait' });
+  await studio.press('Save');
+  await seeName('later');
 });

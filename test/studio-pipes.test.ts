@@ -72,6 +72,12 @@ const seeRows = (table, ids) =>
   eventually(async () =>
     expect(await studio.table(table).locator('a[data-main]').allInnerTexts()).toEqual(ids),
   );
+const seeSucceeded = (id) =>
+  eventually(async () =>
+    expect((await hub.query('query ($id: ID!) { pipe(id: $id) { status } }', { id })).pipe.status).toBe(
+      'SUCCEEDED',
+    ),
+  );
 
 test('the overview leads from a system to its failing pipe', async () => {
   await studio.see('2 inbound pipes', page.getByRole('list', { name: 'Sources' }));
@@ -97,8 +103,10 @@ test('an outbound pipe shows what it sends, and once out of date, what a restart
   await studio.press('Restart and send again');
   await page.getByText('Out of date.').waitFor({ state: 'detached' });
   await eventually(() =>
-    expect(printed.splice(0).map(({ greeting }) => greeting)).toEqual(['Hello', 'Hello', 'Hello']),
+    expect(printed.map(({ greeting }) => greeting)).toEqual(['Hello', 'Hello', 'Hello']),
   );
+  printed.length = 0;
+  await seeSucceeded('labels-out');
   await studio.see('Succeeded');
 
   await studio.choose('Update last seen');
@@ -231,6 +239,7 @@ test('a slice is run and removed from the menu', async () => {
   await studio.press('Run slice');
   await studio.see('Reading the slice with study "ELM".');
   await eventually(async () => expect(await hub.live('analyses')).toMatchObject([{ _id: 'elm-1' }]));
+  await seeSucceeded('analyses');
 
   await studio.choose('Run a slice');
   await studio.fill({ study: 'ELM' });

@@ -39,6 +39,7 @@ const card = (name) => page.getByRole('listitem', { name, exact: true });
 const tab = (name) => page.getByRole('navigation', { name: 'Tabs' }).getByRole('link', { name }).click();
 const item = (name) => page.getByRole('menuitem', { name, exact: true });
 const run = (name) => page.getByRole('region', { name, exact: true });
+const seeSaved = () => page.getByRole('button', { name: 'Run', exact: true, disabled: false }).waitFor();
 const grip = { sourcePosition: { x: 10, y: 20 } };
 
 test('a user makes a working set, and a runset by dragging and by keyboard', async () => {
@@ -60,20 +61,21 @@ test('a user makes a working set, and a runset by dragging and by keyboard', asy
   await card('orders').dragTo(list('Steps of pickers'), grip);
   await card('raw').dragTo(card('orders'), { ...grip, targetPosition: { x: 40, y: 4 } });
   await card('push').dragTo(list('Steps of pushers'), grip);
-  expect(await list('Steps of pickers').getByRole('link').allInnerTexts()).toEqual(['raw', 'orders']);
+  await eventually(async () =>
+    expect(await list('Steps of pickers').getByRole('link').allInnerTexts()).toEqual(['raw', 'orders']),
+  );
   await page.getByRole('button', { name: 'Move orders' }).press('Enter');
   await item('To pipelines').press('Enter');
   await list('Steps of pipelines').locator('[aria-label="Move orders"]:focus').waitFor();
   await studio.press('Save');
-  await eventually(async () =>
-    expect(JSON.parse((await hub.query('{ runsets { config } }')).runsets[0].config)).toMatchObject({
-      _id: 'order-sync',
-      working_set: 'europe',
-      pickers: ['raw'],
-      pipelines: ['orders'],
-      pushers: ['push'],
-    }),
-  );
+  await seeSaved();
+  expect(JSON.parse((await hub.query('{ runsets { config } }')).runsets[0].config)).toMatchObject({
+    _id: 'order-sync',
+    working_set: 'europe',
+    pickers: ['raw'],
+    pipelines: ['orders'],
+    pushers: ['push'],
+  });
   await studio.audit();
 
   await studio.follow('Overview');
@@ -161,6 +163,8 @@ test("a user adds a plugin's nodes, follows them into the other system, and sees
   const written = { type: 'jobs.local', id: 'report', config: { does: 'write' } };
   await hub.request('PUT', '/api/config/nodes', [{ _id: 'nodes', type: 'runset', pushers: [written] }]);
   await studio.open('/runsets/nodes');
+  // The hub's systems come with its pipes, and a new node names the one that fits.
+  await card('orders').waitFor();
   await card('Run a job').dragTo(list('Steps of pipelines'), grip);
   await studio.see('"script" is missing');
   await page.getByRole('combobox', { name: 'script', exact: true }).fill('nightly');
@@ -205,4 +209,29 @@ test("a user adds a plugin's nodes, follows them into the other system, and sees
   expect(new Set(studio.faults.splice(0).map((fault) => fault.slice(0, 42)))).toEqual(
     new Set(["Blocked script execution in 'about:srcdoc'"]),
   );
+});
+
+test('an unsaved runset outlasts a download, and is merged with a newer edit', async () => {
+  const saved = async () => (await hub.query('{ runset(id: "nodes") { config revision } }')).runset;
+  await tab('Steps');
+  await studio.fill({ Name: 'Mine' });
+  await tab('Runs');
+  await Promise.all([page.waitForEvent('download'), studio.follow('Download many')]);
+  await tab('Steps');
+
+  const { config, revision } = await saved();
+  await hub.query(
+    'mutation ($text: String!, $revision: ID) { saveRunset(text: $text, revision: $revision) { id } }',
+    {
+      text: config.replace('{', '{\n"description": "Theirs",'),
+      revision,
+    },
+  );
+  await studio.press('Resolve');
+  await studio.press('Continue editing');
+  await studio.press('Save');
+  await seeSaved();
+  expect(JSON.parse((await saved()).config)).toMatchObject({ name: 'Mine', description: 'Theirs' });
+  // The run's report is refused its script again, if it has loaded.
+  expect(studio.faults.splice(0).filter((fault) => !fault.includes('about:srcdoc'))).toEqual([]);
 });

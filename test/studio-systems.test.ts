@@ -70,6 +70,7 @@ test('a user sees why a system fails, and tests the repair before saving it', as
   expect((await hub.request('GET', '/api/systems/ledger/status')).body.state).toBe('failed');
 
   await studio.editor.press('ControlOrMeta+s');
+  await page.getByText('Saved', { exact: true }).waitFor();
   await studio.see('Connected');
   await studio.press('Test connection');
   await studio.see('The connection works.');
@@ -133,7 +134,31 @@ test("a microservice's log follows along as text, and it can be restarted", asyn
   await studio.press('Restart');
   await studio.press('Restart microservice');
   await studio.see('It has written nothing yet');
-  expect(docker.containers.map((each) => each.id === id)).toEqual([false]);
+  await eventually(() => expect(docker.containers.map((each) => each.id === id)).toEqual([false]));
+});
+
+test('a new secret cannot replace another, and a pasted key keeps its lines', async () => {
+  const pem = '-----BEGIN KEY-----\nc2FsdA==\n-----END KEY-----\n';
+  const saving = page.waitForRequest((request) => !!request.postData()?.includes('setSecret'), {
+    timeout: 0,
+  });
+  await studio.go('/systems/ledger?tab=secrets');
+  await studio.press('Add secret');
+  await studio.fill({ Name: 'key', Value: 'another' });
+  await studio.see('That name is taken.');
+  await studio.press('Save secret');
+
+  // Nor does a click beside the dialog close it.
+  await page.mouse.click(5, 5);
+  await studio.fill({ Name: 'pem' });
+  await page.getByLabel('Value', { exact: true }).evaluate((input, text) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData('text/plain', text);
+    input.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true }));
+  }, pem);
+  await studio.press('Save secret');
+  expect((await saving).postDataJSON().variables).toEqual({ systemId: 'ledger', name: 'pem', value: pem });
+  await studio.see('$SECRET(pem)', studio.table('Secrets'));
 });
 
 test('a page from the proxy runs no script and leaves no cookie', async () => {

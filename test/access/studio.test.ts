@@ -96,7 +96,7 @@ test('and opens a publisher to the public', async () => {
   await admin.press('Open to the public');
   await admin.press('Save');
   await admin.see('Anyone who can reach the hub');
-  expect(await read()).toBe(200);
+  await eventually(async () => expect(await read()).toBe(200));
 });
 
 test('and makes a role, and gives it a permission on the hub', async () => {

@@ -30,6 +30,7 @@ const batch = (name) =>
     const health = async () => (await hub.request('GET', '/api/health')).body;
     const [first, second] = [batch('a'), batch('b')];
     await studio.setUp(hub.setupLink);
+    await studio.seeHeading('Overview');
     await push([{ _id: 'early' }]);
     await hub.run('copy');
     await push(first);

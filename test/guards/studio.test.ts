@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { launchChromium, startHub, Studio } from '@tahini/testing';
+import { eventually, launchChromium, startHub, Studio } from '@tahini/testing';
 
 test('an administrator sets the network rules, reads the audit trail and the licences, all under the policy', async () => {
   await using browser = await launchChromium();
@@ -22,6 +22,11 @@ test('an administrator sets the network rules, reads the audit trail and the lic
     '*.internal.example',
   ]);
 
+  await hub.query(`mutation { updateNetwork(settings: {
+    allowedCallers: [], trustedProxies: [], outboundAllow: [], outboundDeny: ["10.9.0.0/16"], allowsLinkLocal: false
+  }) { yourAddress } }`);
+  await eventually(async () => expect(await page.getByLabel('Deny list').inputValue()).toBe('10.9.0.0/16'));
+
   await studio.follow('Licence');
   await studio.press(/^Elastic-2.0/);
   await page.getByText(/^@apollo\/gateway /).click();
@@ -33,4 +38,4 @@ test('an administrator sets the network rules, reads the audit trail and the lic
 
   await page.addScriptTag({ content: 'document.title = "ran"' }).catch(() => undefined);
   expect(await page.title()).not.toBe('ran');
-});
+}, 120_000);

@@ -119,6 +119,7 @@ test('patterns hide entries and bring them back, on the page and in its download
   await studio.fill({ Exclude: 'line', Include: '^line 1[012]$' });
   await eventually(async () => expect(await numbers()).toEqual([10, 11, 12]));
   await studio.press('Error');
+  await page.getByRole('button', { name: 'Error', exact: true, pressed: true }).waitFor();
   await studio.press('Audit');
   await eventually(async () => expect(await numbers()).toEqual([10, 11]));
 
