@@ -10,6 +10,9 @@ import { configFiles, createFolder } from './folder';
 import { createHubDatabase, redisUrl } from './servers';
 import { planServices } from './services.mjs';
 
+/** Whether hubs are the separate services, which have no data folder. */
+export const isSeparate = Boolean(process.env.TAHINI_TEST_SEPARATE);
+
 /** What `tahini token` prints, without the cost of a process. */
 const tokenOf = (key) => issueToken(Buffer.from(key.trim()), new Date(Date.now() + 86_400_000));
 
@@ -67,9 +70,7 @@ export async function startHub({
   options = [],
   dataDir: givenDataDir = undefined,
   program = undefined,
-  separate = process.env.TAHINI_TEST_SEPARATE && !privateServers && !program && options.length === 0
-    ? {}
-    : undefined,
+  separate = isSeparate && !privateServers && !program && options.length === 0 ? {} : undefined,
 } = {}) {
   const folder = await createFolder({ ...configFiles(...configs), ...files });
   const database = privateServers ? undefined : await createHubDatabase();
@@ -139,6 +140,7 @@ export async function startHub({
     token,
     folder,
     dataDir,
+    env,
     services,
     databaseUrl: database?.url,
     command,

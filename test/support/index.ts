@@ -15,7 +15,7 @@ export {
 } from './configs';
 export { eventually } from './eventually';
 export { configFiles, createFolder } from './folder';
-export { startHub } from './hub';
+export { isSeparate, startHub } from './hub';
 export { serve } from './web-server';
 export { processes, running, serverPids } from './processes';
 export { administrator, Studio } from './studio';
@@ -34,3 +34,4 @@ export { describedApi } from './open-api';
 export { startOpenIdProvider } from './openid-provider';
 export { findOrInstall } from '@tahini/launcher';
 export { blocksOf, checkout, expectPage, manualPages, readText } from './manual';
+export { openTerminal } from './terminal';

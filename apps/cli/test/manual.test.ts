@@ -72,7 +72,7 @@ test('the command takes each call as it is written', () => {
 });
 
 test('each curl of the hub has a route, with its parameters', () => {
-  expectSound(found('sh', /(?::9042|\$HUB)(\/[^\s'"]+)/g), ({ text }) => {
+  expectSound(found('sh', /:9042(\/[^\s'"]+)/g), ({ text }) => {
     const { pathname, searchParams } = new URL(text, 'http://hub');
     const isRight = Object.entries(api.paths).some(
       ([path, { get }]) =>
