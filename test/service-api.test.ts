@@ -9,6 +9,7 @@ import {
   dtl,
   embedded,
   hops,
+  isSeparate,
   manual,
   pipe,
   receiver,
@@ -18,7 +19,7 @@ import {
 
 let hub, api;
 beforeAll(async () => {
-  hub = await startHub({ options: ['--developer-mode'] });
+  hub = await startHub({ options: isSeparate ? [] : ['--developer-mode'] });
   api = await describedApi(hub);
 }, 60_000);
 afterAll(() => hub?.[Symbol.asyncDispose]());
@@ -36,40 +37,45 @@ function zip(files) {
   return buffer(archive.outputStream);
 }
 
-test('replies are as the document describes them', async () => {
-  await using outside = await serve(() => ({}));
-  const columns = ['_id'];
-  const joined = pipe('joined', dataset('in'), {
-    ...manual,
-    transform: dtl(['add', 'x', hops('in i', ['eq', '_S.n', 'i.n'])]),
-  });
-  const system = { _id: 'port', type: 'system:url', base_url: outside.url };
-  const calls = [
-    ['POST', '/systems', [system]],
-    ['POST', '/pipes', [receiver('in'), joined, plain('spare')]],
-    ...Object.entries({ http: {}, csv: { columns }, excel: { columns }, xml: { wrapper: 'all' } }).map(
-      ([type, more]) => [
-        'POST',
-        '/pipes',
-        pipe(type, embedded(), { sink: { type: `${type}_endpoint`, ...more } }),
-      ],
-    ),
-    ['POST', '/receivers/in/entities', [{ _id: 'a', n: 1 }]],
-    ['POST', '/pipes/run-all-pipes?reset_pipes_and_delete_sink_datasets=False&delete_input_datasets=False'],
-    ['POST', '/pipes/joined/pump', form({ operation: 'set-last-seen-to-end' })],
-    ['POST', '/datasets/in', form({ operation: 'compact' })],
-    ['POST', '/datasets/in/entities?force=true', [{ _id: 'a', n: 1 }]],
-    ['POST', '/datasets/copy/import', [{ _id: 'a', _updated: 4 }]],
-    ['PUT', '/pipes/spare/config', plain('spare', { name: 'Spare', unknown: 1 })],
-    ['PUT', '/systems/port/config', system],
-    ['PUT', '/metadata', [{ _id: 'node', type: 'metadata' }]],
-    ...['POST', 'PUT', 'PATCH'].map((method) => [method, '/env', { depth: 7 }]),
-    ...['POST', 'PUT'].flatMap((method) =>
-      ['', '/systems/port'].map((scope) => [method, `${scope}/secrets`, { key: 'k' }]),
-    ),
-    ['POST', '/systems/port/test'],
-    ['POST', '/pipes/stop-run-all-pipes'],
-    ...`/ /health /ping /auth/status /env /secrets /metadata /namespaces /config /config/none /config-all /config.schema.json
+// Separate services have no developer mode.
+const inDeveloperMode = isSeparate ? test.skip : test;
+
+inDeveloperMode(
+  'replies are as the document describes them',
+  async () => {
+    await using outside = await serve(() => ({}));
+    const columns = ['_id'];
+    const joined = pipe('joined', dataset('in'), {
+      ...manual,
+      transform: dtl(['add', 'x', hops('in i', ['eq', '_S.n', 'i.n'])]),
+    });
+    const system = { _id: 'port', type: 'system:url', base_url: outside.url };
+    const calls = [
+      ['POST', '/systems', [system]],
+      ['POST', '/pipes', [receiver('in'), joined, plain('spare')]],
+      ...Object.entries({ http: {}, csv: { columns }, excel: { columns }, xml: { wrapper: 'all' } }).map(
+        ([type, more]) => [
+          'POST',
+          '/pipes',
+          pipe(type, embedded(), { sink: { type: `${type}_endpoint`, ...more } }),
+        ],
+      ),
+      ['POST', '/receivers/in/entities', [{ _id: 'a', n: 1 }]],
+      ['POST', '/pipes/run-all-pipes?reset_pipes_and_delete_sink_datasets=False&delete_input_datasets=False'],
+      ['POST', '/pipes/joined/pump', form({ operation: 'set-last-seen-to-end' })],
+      ['POST', '/datasets/in', form({ operation: 'compact' })],
+      ['POST', '/datasets/in/entities?force=true', [{ _id: 'a', n: 1 }]],
+      ['POST', '/datasets/copy/import', [{ _id: 'a', _updated: 4 }]],
+      ['PUT', '/pipes/spare/config', plain('spare', { name: 'Spare', unknown: 1 })],
+      ['PUT', '/systems/port/config', system],
+      ['PUT', '/metadata', [{ _id: 'node', type: 'metadata' }]],
+      ...['POST', 'PUT', 'PATCH'].map((method) => [method, '/env', { depth: 7 }]),
+      ...['POST', 'PUT'].flatMap((method) =>
+        ['', '/systems/port'].map((scope) => [method, `${scope}/secrets`, { key: 'k' }]),
+      ),
+      ['POST', '/systems/port/test'],
+      ['POST', '/pipes/stop-run-all-pipes'],
+      ...`/ /health /ping /auth/status /env /secrets /metadata /namespaces /config /config/none /config-all /config.schema.json
       /config-history/entity?entity_id=spare /config-history/entity?entity_id=depth&reverse=true
       /pipes /pipes?fields=-config /pipes/joined /pipes/joined/config /pipes/joined/pump /pipes/joined/log /pipes/joined/entities
       /pipes/joined/generate-schema-definition /pipes/joined/entity-types/source /pipes/joined/entity-types/sink
@@ -78,35 +84,37 @@ test('replies are as the document describes them', async () => {
       /datasets /datasets/in /datasets/in/entities /datasets/in/entities/a /datasets/in/entity?entity_id=a&uncommitted=true
       /datasets/in/indexes /datasets/in/generate-schema-definition
       /publishers/http/entities /publishers/csv/csv/all.csv /publishers/excel/excel /publishers/xml/xml`
-      .split(/\s+/)
-      .map((path) => ['GET', path]),
-    ...'/env/depth /secrets/key /systems/port/secrets/key /metadata /pipes/spare /systems/port /datasets/copy'
-      .split(' ')
-      .map((path) => ['DELETE', path]),
-  ];
+        .split(/\s+/)
+        .map((path) => ['GET', path]),
+      ...'/env/depth /secrets/key /systems/port/secrets/key /metadata /pipes/spare /systems/port /datasets/copy'
+        .split(' ')
+        .map((path) => ['DELETE', path]),
+    ];
 
-  const failed = [];
-  for (const [method, path, body] of calls) {
-    const reply = await api(method, path, body);
-    if (reply.status !== 200) failed.push([method, path, reply.body]);
-  }
+    const failed = [];
+    for (const [method, path, body] of calls) {
+      const reply = await api(method, path, body);
+      if (reply.status !== 200) failed.push([method, path, reply.body]);
+    }
 
-  expect(failed).toEqual([]);
-  expect(await api('GET', '/pipes/none')).toMatchObject({ status: 404 });
-  expect((await api('GET', '/datasets/in/entities')).body).toHaveLength(2);
-  expect(await idsAt('/pipes/joined/log?history=false&reverse=true')).toEqual([
-    'pump-completed',
-    'pump-started',
-  ]);
-  expect(Object.keys((await api('GET', '/pipes/joined?fields=runtime')).body)).toEqual(['_id', 'runtime']);
+    expect(failed).toEqual([]);
+    expect(await api('GET', '/pipes/none')).toMatchObject({ status: 404 });
+    expect((await api('GET', '/datasets/in/entities')).body).toHaveLength(2);
+    expect(await idsAt('/pipes/joined/log?history=false&reverse=true')).toEqual([
+      'pump-completed',
+      'pump-started',
+    ]);
+    expect(Object.keys((await api('GET', '/pipes/joined?fields=runtime')).body)).toEqual(['_id', 'runtime']);
 
-  const [index] = (await api('GET', '/datasets/in/indexes')).body;
-  await api('DELETE', `/datasets/in/indexes/${index.id}`);
-  expect((await api('GET', '/datasets/in/indexes')).body).toEqual([]);
-  await api('POST', '/receivers/in/entities', [{ _id: 'b', n: 1 }]);
-  await hub.run('joined');
-  expect((await hub.live('joined')).map(({ x }) => x.length)).toEqual([2, 2]);
-}, 30_000);
+    const [index] = (await api('GET', '/datasets/in/indexes')).body;
+    await api('DELETE', `/datasets/in/indexes/${index.id}`);
+    expect((await api('GET', '/datasets/in/indexes')).body).toEqual([]);
+    await api('POST', '/receivers/in/entities', [{ _id: 'b', n: 1 }]);
+    await hub.run('joined');
+    expect((await hub.live('joined')).map(({ x }) => x.length)).toEqual([2, 2]);
+  },
+  30_000,
+);
 
 test("a zip comes as Sesam's client sends it, and goes back with its files as they were", async () => {
   const files = {
@@ -209,10 +217,11 @@ test('a zip that unpacks to too much, lies about its size, leads outside or hold
   expect(await idsAt('/config')).toEqual(['quay']);
 });
 
-test('a body past the limit is refused before it is sent', async () => {
+test('a body past the limit is refused at its first byte', async () => {
   const headers = { authorization: `Bearer ${hub.token}`, 'content-length': 2 ** 30 };
   const sending = request(`${hub.url}/api/config`, { method: 'PUT', headers }).on('error', () => undefined);
-  sending.flushHeaders();
+  // A gateway that runs alone passes the headers on together with the start of the body.
+  sending.write('[');
 
   const { statusCode } = await new Promise((resolve) => sending.once('response', resolve));
 

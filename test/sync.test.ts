@@ -138,16 +138,16 @@ test("a refused upload changes no variable, and no upload touches another team's
   expect((await hub.request('GET', '/api/config/crane')).body).toMatchObject([{ _id: 'crane' }]);
 });
 
-test('the data folder stands in for a token, and a wrong token is named', async () => {
+test('the key, in the data folder or TAHINI_KEY, stands in for a token, and a wrong token is named', async () => {
   await using project = await createFolder(FILES);
-  const call = (...more) =>
+  const call = (more, env = {}) =>
     tahini(['status', project.path, '--node', `${hub.url}/api/`, ...more], {
-      env: { XDG_STATE_HOME: state.path },
+      env: { XDG_STATE_HOME: state.path, ...env },
     });
 
-  expect(await call('--data-dir', hub.dataDir)).toMatchObject({ status: 0 });
-  expect(await call('--jwt', 'a.b.c')).toMatchObject({ status: 1, stderr: expect.stringContaining('401') });
-  expect(await call('--data-dir', project.path)).toMatchObject({
+  expect(await call(['--data-dir', hub.dataDir], hub.env)).toMatchObject({ status: 0 });
+  expect(await call(['--jwt', 'a.b.c'])).toMatchObject({ status: 1, stderr: expect.stringContaining('401') });
+  expect(await call(['--data-dir', project.path])).toMatchObject({
     status: 2,
     stderr: expect.stringContaining('--jwt'),
   });

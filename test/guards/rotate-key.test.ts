@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { Hub, rotateKey, setSecrets, WHOLE_HUB } from '@tahini/engine';
 import { Store } from '@tahini/store';
-import { createDatabase, createFolder, startHub, tahini } from '@tahini/testing';
+import { createDatabase, createFolder, isSeparate, startHub, tahini } from '@tahini/testing';
 
 async function withHub(url, key, work) {
   const store = await Store.open(url, { name: 'test' });
@@ -21,32 +21,38 @@ const recall = async ({ vault }) => [
   await vault.memoryOf('api').read(),
 ];
 
-test('rotation waits for the hub to stop, survives a crash, keeps all that is sealed, and ends tokens', async () => {
-  await using hub = await startHub();
-  const file = join(hub.dataDir, 'hub.key');
-  const readKey = async () => (await readFile(file, 'utf8')).trim();
-  const oldKey = await readKey();
-  await withHub(hub.databaseUrl, oldKey, plant);
+// Separate services have no key file. The next test rotates TAHINI_KEY, which they have.
+const withKeyFile = isSeparate ? test.skip : test;
 
-  expect((await hub.command('rotate-key')).stderr).toContain('Stop it');
-  expect(await readKey()).toBe(oldKey);
-  await hub.stop();
-  expect((await hub.command('rotate-key')).stderr).toContain('Values sealed anew: 2.');
-  const newKey = await readKey();
+withKeyFile(
+  'rotation waits for a stop, survives a crash, keeps what is sealed, and ends tokens',
+  async () => {
+    await using hub = await startHub();
+    const file = join(hub.dataDir, 'hub.key');
+    const readKey = async () => (await readFile(file, 'utf8')).trim();
+    const oldKey = await readKey();
+    await withHub(hub.databaseUrl, oldKey, plant);
 
-  // As if it had died between the commit and the rename.
-  await rename(file, `${file}.next`);
-  await writeFile(file, oldKey);
-  await expect(hub.start()).rejects.toThrow(/has been rotated.*run it again/);
-  expect((await hub.command('rotate-key')).stderr).toContain('An earlier call');
-  expect(await readKey()).toBe(newKey);
+    expect((await hub.command('rotate-key')).stderr).toContain('Stop it');
+    expect(await readKey()).toBe(oldKey);
+    await hub.stop();
+    expect((await hub.command('rotate-key')).stderr).toContain('Values sealed anew: 2.');
+    const newKey = await readKey();
 
-  await expect(withHub(hub.databaseUrl, oldKey, plant)).rejects.toThrow('has been rotated');
-  await expect(withHub(hub.databaseUrl, oldKey, recall)).rejects.toThrow('another key');
-  expect(await withHub(hub.databaseUrl, newKey, recall)).toEqual(['sesame', 'refresh token']);
-  await hub.start();
-  expect((await hub.request('GET', '/api/pipes')).status).toBe(401);
-});
+    // As if it had died between the commit and the rename.
+    await rename(file, `${file}.next`);
+    await writeFile(file, oldKey);
+    await expect(hub.start()).rejects.toThrow(/has been rotated.*run it again/);
+    expect((await hub.command('rotate-key')).stderr).toContain('An earlier call');
+    expect(await readKey()).toBe(newKey);
+
+    await expect(withHub(hub.databaseUrl, oldKey, plant)).rejects.toThrow('has been rotated');
+    await expect(withHub(hub.databaseUrl, oldKey, recall)).rejects.toThrow('another key');
+    expect(await withHub(hub.databaseUrl, newKey, recall)).toEqual(['sesame', 'refresh token']);
+    await hub.start();
+    expect((await hub.request('GET', '/api/pipes')).status).toBe(401);
+  },
+);
 
 test('a key from the environment is rotated to another, and a wrong one changes nothing', async () => {
   await using database = await createDatabase();

@@ -30,6 +30,11 @@ beforeAll(async () => {
     startHub({ configs: [people, pipe('orders', embedded(...orders), manual)], env }),
     startMailpit(),
   ]);
+  // One process knows its address. Of several gateways none is the hub's, so the manual says to save it.
+  if (hub.services) {
+    const policy = `hubUrl: "${hub.url}", allowsSignUp: true, allowsPasswords: true`;
+    await hub.query(`mutation { setLoginPolicy(${policy}) { hubUrl } }`);
+  }
   store = await Store.open(hub.databaseUrl);
   ({ save, start, runOf, ended, run, linesOf, fileOf } = runsetsOf(hub));
   await hub.request('PUT', '/api/secrets', { 'job-key': 'the key of the job server' });

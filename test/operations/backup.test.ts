@@ -104,7 +104,9 @@ test('a backup taken under load restores to equal datasets, and pipes go on besi
   expect(backup.status).toBe(0);
 
   const place = await newPlace();
-  expect((await place.command(['restore', loaded])).status).toBe(0);
+  // A backup holds only a key that the hub has from its data folder.
+  const { TAHINI_KEY: givenKey } = original.env;
+  expect((await place.command(['restore', loaded], { TAHINI_KEY: givenKey })).status).toBe(0);
   const opened = await openHubWith({ database: { url: place.url, [Symbol.asyncDispose]() {} } });
   const restored = Object.fromEntries(
     await Promise.all(ids.map(async (id) => [id, await opened.versions(id)])),
@@ -118,7 +120,7 @@ test('a backup taken under load restores to equal datasets, and pipes go on besi
   const env = {
     DATABASE_URL: place.url,
     REDIS_URL: redisUrl(),
-    TAHINI_KEY: await readFile(join(place.dataDir, 'hub.key'), 'utf8'),
+    TAHINI_KEY: givenKey ?? (await readFile(join(place.dataDir, 'hub.key'), 'utf8')),
   };
   await using copy = await startHub({ privateServers: true, env });
   for (const id of ['shop-customers', 'shop-orders']) {

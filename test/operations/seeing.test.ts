@@ -103,7 +103,8 @@ describe('JSON logs', () => {
   test('name the request that a reply names, and the run', async () => {
     const { headers } = await hub.request('POST', '/api/pipes/copy/pump', 'operation=disable');
     const requestId = headers.get('x-request-id');
-    await logged({ requestId, method: 'POST', route: '/api/pipes/:id/pump', id: 'copy', service: 'hub' });
+    const service = hub.services ? 'gateway' : 'hub';
+    await logged({ requestId, method: 'POST', route: '/api/pipes/:id/pump', id: 'copy', service });
     await logged({ requestId, kind: 'audit' });
 
     const saved = await hub.request('POST', '/graphql', {
