@@ -156,7 +156,9 @@ test("the caller's identity, address and request id reach the subgraph, and the 
       expect.objectContaining({ service: name, requestId: 'r-1' }),
     );
   const { body: seenBySystem } = await hub.request('GET', '/api/systems/shop/proxy/echo');
-  expect(Object.keys(seenBySystem).filter((name) => /tahini|authorization/.test(name))).toEqual([]);
+  expect(Object.keys(seenBySystem).filter((name) => /tahini|authorization|request-id/.test(name))).toEqual(
+    [],
+  );
 });
 
 test('a subgraph answers no one but the gateway, even with a token', async () => {

@@ -12,7 +12,7 @@ import { AuditTrail } from './audit-trail';
 import { ProblemFilter, sendProblem, toProblem } from './errors';
 import { Gate } from './gate';
 import { JSON_TYPE } from './json-text';
-import { observeRequests, requestIdOf } from './observe-requests';
+import { GATEWAY_ID_HEADER, observeRequests, requestIdOf } from './observe-requests';
 import { Outages } from './outages';
 import { graphOf, SubgraphSchemas, type Subgraph } from './subgraph';
 
@@ -110,13 +110,14 @@ function admitThrough(gate: Pick<Gate, 'admit'>, adapter: FastifyAdapter): void 
   });
 }
 
-/** The gateway has applied the allow list, and knows the address. Its pass goes no further, such as to a system. */
+/** The gateway has applied the allow list, and knows the address. Its headers go no further, such as to a system. */
 const byPass = (passes: Passes, gate: Gate): Pick<Gate, 'admit'> => ({
   async admit(request) {
     // Each process is scraped by itself, with a token.
     if (/^\/metrics(\?|$)/.test(request.url!)) return gate.admit(request);
     const pass = request.headers[PASS_HEADER]?.toString();
     delete request.headers[PASS_HEADER];
+    delete request.headers[GATEWAY_ID_HEADER];
     return passes.verify(pass).address ?? 'unknown';
   },
 });

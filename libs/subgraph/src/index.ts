@@ -23,5 +23,5 @@ export { chooseOperation } from './operations';
 export { arrivalOf, Gate } from './gate';
 export { Unaudited } from './audit-trail';
 export { MetricsController } from './metrics/metrics.controller';
-export { REQUEST_ID_HEADER } from './observe-requests';
+export { GATEWAY_ID_HEADER } from './observe-requests';
 export { Outages } from './outages';

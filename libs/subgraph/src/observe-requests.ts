@@ -4,13 +4,16 @@ import type { FastifyInstance } from 'fastify';
 import { isJournaled, journal } from '@tahini/journal';
 import { requestSeconds } from './metrics/process-metrics';
 
-export const REQUEST_ID_HEADER = 'x-request-id';
+const REQUEST_ID_HEADER = 'x-request-id';
+
+/** Apart from the caller's, which the proxy passes on. OpenSearch refuses a request with an id of another form than its own. */
+export const GATEWAY_ID_HEADER = 'x-tahini-request-id';
 
 const ROUTINE = new Set(['/api/health', '/api/ping', '/metrics', '*', '/*']);
 
 /** The id that a proxy or the gateway gave, so that one request has one id everywhere. */
 export function requestIdOf({ headers }: IncomingMessage): string {
-  const given = headers[REQUEST_ID_HEADER];
+  const given = headers[GATEWAY_ID_HEADER] ?? headers[REQUEST_ID_HEADER];
   return typeof given === 'string' && /^[\w.:=-]{1,128}$/.test(given) ? given : randomUUID();
 }
 

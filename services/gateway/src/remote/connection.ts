@@ -1,7 +1,7 @@
 import { type Dispatcher, Pool } from 'undici';
 import { journal } from '@tahini/journal';
 import { messageOf, Problem } from '@tahini/problem';
-import { type Caller, PASS_HEADER, type Passes, REQUEST_ID_HEADER } from '@tahini/subgraph';
+import { type Caller, GATEWAY_ID_HEADER, PASS_HEADER, type Passes } from '@tahini/subgraph';
 
 const CONNECT_MS = 3000;
 
@@ -29,7 +29,7 @@ export class Connection {
     const headers = {
       ...request.headers,
       [PASS_HEADER]: this.passes.sign({ address: origin.address }),
-      [REQUEST_ID_HEADER]: origin.requestId,
+      [GATEWAY_ID_HEADER]: origin.requestId,
     };
     try {
       const response = await this.pool.request({ ...request, headers });
