@@ -3,6 +3,7 @@ import {
   administrator,
   dataset,
   dtl,
+  eventually,
   launchChromium,
   manual,
   pipe,
@@ -415,6 +416,7 @@ test('an ended login comes back to the same view, with the unsaved config', asyn
   await studio.go('/pipes/tides?tab=config');
   await studio.write('{"not": "saved yet"}');
   await studio.see('2 problems');
+  studio.expectsLogOut = true;
   await page.request.post(`${hub.url}/api/auth/logout`);
 
   await studio.seeHeading('Log in');
@@ -426,6 +428,7 @@ test('an ended login comes back to the same view, with the unsaved config', asyn
 
 test('a user changes the password, logs out, and gets in only with the new one', async () => {
   const password = 'another long password';
+  studio.expectsLogOut = true;
   await studio.press(/^Account/);
   await page.getByRole('menuitem', { name: 'Change password' }).click();
   await studio.fill({
@@ -444,7 +447,8 @@ test('a user changes the password, logs out, and gets in only with the new one',
   await studio.logIn();
   await studio.see(/wrong/, page.getByRole('alert'));
   // The browser itself reports the refusal.
-  expect(studio.faults.splice(0)).toEqual([expect.stringContaining('401')]);
+  await eventually(() => expect(studio.faults).toEqual([expect.stringContaining('401')]));
+  studio.faults.length = 0;
   await studio.logIn(password);
   await studio.seeHeading('Datasets');
 });

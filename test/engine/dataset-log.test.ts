@@ -172,3 +172,29 @@ test('a set of offsets lists those that it has, and those that it lacks', () => 
     { numRuns: 100, seed: 1 },
   );
 });
+
+test('entities that pass untouched are stored as those that a rule has copied', async () => {
+  const sources = [{}, { include_previous_versions: true }, { subset: ['eq', '_S.kind', 1] }];
+  await using hub = await openHub(
+    receiver('docks'),
+    ...sources.flatMap((source, at) => [
+      pipe(`untouched-${at}`, dataset('docks', source)),
+      pipe(`copied-${at}`, dataset('docks', source), { transform: dtl(['copy', '*']) }),
+    ]),
+  );
+  const entity = fc.record({
+    _id: fc.constantFrom('a', "b'\\", 'ø\0\n', '\ud800'),
+    _deleted: fc.boolean(),
+    kind: fc.nat(1),
+    value: fc.oneof(fc.jsonValue({ maxDepth: 2 }), fc.constantFrom('~f1.50', '~t2020-01-01T00:00:00Z', '~~')),
+  });
+  const stored = async (id) => (await hub.texts(id)).map((text) => text.replace(/"_ts":\d+/, ''));
+  for (const entities of fc.sample(fc.array(entity, { minLength: 3 }), { seed: 5, numRuns: 6 })) {
+    await hub.push('docks', entities);
+    for (const at of sources.keys()) {
+      await Promise.all([hub.run(`untouched-${at}`), hub.run(`copied-${at}`)]);
+      expect(await stored(`untouched-${at}`)).toEqual(await stored(`copied-${at}`));
+    }
+  }
+  expect((await stored('untouched-2')).length).toBeGreaterThan(4);
+});

@@ -16,7 +16,8 @@ async function hits({ store }, text, filter = live, find = search) {
   for await (const hit of find(store, [...(await findDatasets(store)).values()], text, filter)) all.push(hit);
   return all;
 }
-const ids = async (...args) => (await hits(...args)).map(({ version }) => JSON.parse(version.body)._id);
+const ids = async (...args) =>
+  (await hits(...args)).map(({ version }) => JSON.parse(version.body.toString())._id);
 const segmentsOf = async ({ store }, id) =>
   [...(await findSegments(store, [await findDataset(store, id)])).values()][0];
 

@@ -14,13 +14,19 @@ export class Studio {
   /** Console errors, uncaught exceptions, requests to other hosts, and what `audit` finds. */
   readonly faults: string[] = [];
   pageLoads = 0;
+  /** When a login ends, a query that is under way is refused, and the browser reports that. */
+  expectsLogOut = false;
 
   constructor(
     readonly page: Page,
     readonly url: string,
   ) {
     page.setDefaultTimeout(20_000);
-    page.on('console', (message) => message.type() === 'error' && this.faults.push(message.text()));
+    page.on('console', (message) => {
+      const isRefusedQuery = message.location().url === `${url}/graphql` && message.text().includes('401');
+      if (message.type() === 'error' && !(isRefusedQuery && this.expectsLogOut))
+        this.faults.push(message.text());
+    });
     page.on('pageerror', (error) => this.faults.push(error.message));
     page.on(
       'request',

@@ -2,19 +2,20 @@ import { decode } from './decode';
 import { JsonParser, PADDING } from './json-parser';
 import type { Entity } from './value';
 
-const MAX_LENGTH = 32 * 1024;
+const MAX_BYTES = 96 * 1024;
+const utf8 = new TextDecoder();
 
 let parser: JsonParser | undefined;
 
-/** As `decode`, and faster, for text that `encodeContent` wrote. */
-export function decodeStored(text: string): Entity {
-  if (text.length > MAX_LENGTH) return decode(text) as Entity;
-  // A UTF-16 unit takes at most three bytes.
-  parser ??= Object.assign(new JsonParser({}), { bytes: Buffer.alloc(3 * MAX_LENGTH + PADDING) });
-  parser.begin(parser.bytes.write(text));
+/** As `decode`, and faster, for what `contentBytes` wrote. */
+export function decodeStored(bytes: Uint8Array): Entity {
+  if (bytes.length > MAX_BYTES) return decode(utf8.decode(bytes)) as Entity;
+  parser ??= Object.assign(new JsonParser({}), { bytes: Buffer.alloc(MAX_BYTES + PADDING) });
+  parser.bytes.set(bytes);
+  parser.begin(bytes.length);
   try {
     return parser.entity(0, true)!;
   } catch {
-    return decode(text) as Entity;
+    return decode(utf8.decode(bytes)) as Entity;
   }
 }

@@ -84,7 +84,7 @@ describe('transit JSON', () => {
     fc.assert(
       fc.property(anyValue, (value) => {
         for (const write of [encode, encodeSorted]) expect(shape(decode(write(value)))).toEqual(shape(value));
-        expect(shape(decodeStored(encodeContent({ value })).value)).toEqual(shape(value));
+        expect(shape(decodeStored(Buffer.from(encodeContent({ value }))).value)).toEqual(shape(value));
       }),
     );
   });

@@ -19,9 +19,9 @@ export async function inTurns(count: number, work: (index: number) => void): Pro
 
 export async function mapInTurns<Item, Result>(
   items: readonly Item[],
-  work: (item: Item) => Result,
+  work: (item: Item, index: number) => Result,
 ): Promise<Result[]> {
   const results: Result[] = [];
-  await inTurns(items.length, (index) => results.push(work(items[index]!)));
+  await inTurns(items.length, (index) => results.push(work(items[index]!, index)));
   return results;
 }

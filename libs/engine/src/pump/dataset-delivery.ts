@@ -10,6 +10,7 @@ import type { SliceMembers } from '../slices/members';
 import { Delivery, type OnPassed } from './delivery';
 import type { Failures, SetAside } from './failures';
 import { changesIds, Lineage } from './lineage';
+import { Originals } from './originals';
 import type { Position } from './position';
 import type { DatasetRun } from './pump-run';
 import type { Sieve } from './sieve';
@@ -26,6 +27,7 @@ export class DatasetDelivery extends Delivery<DatasetRun> {
   hasUnknownOutput = false;
   private readonly isFullRead: boolean;
   private readonly lineage: Lineage;
+  private readonly originals?: Originals;
 
   constructor(
     run: DatasetRun,
@@ -49,6 +51,7 @@ export class DatasetDelivery extends Delivery<DatasetRun> {
       tracksChildren,
       retry,
     });
+    this.originals = Originals.of(run);
     this.isFullRead = position.since === undefined;
     this.lineage = new Lineage(lease, tracksDeletions(catalog, pipe.target!) && !source?.hasHistory);
   }
@@ -67,7 +70,11 @@ export class DatasetDelivery extends Delivery<DatasetRun> {
     onPassed?: OnPassed,
   ): Promise<Problem | undefined> {
     const changes = await this.blame(() =>
-      mapInTurns(output.entities, (entity) => this.writer.changeOf(entity)),
+      mapInTurns(
+        output.entities,
+        (entity, at) =>
+          this.originals?.contentOf(entity, entities[output.origins[at]!]!) ?? this.writer.changeOf(entity),
+      ),
     );
     if (changes instanceof Problem) return changes;
     const { hub, pipe, flow, lease, source, sink } = this.run;

@@ -23,7 +23,9 @@ export class Sieve {
   readonly skipped = new OffsetSet();
   private pending: bigint[] = [];
   private taken = 0;
-  private hashes = new Map<Entity, bigint | undefined>();
+  /** The last batch, and the hash of each of its records. */
+  private read: readonly Entity[] = [];
+  private hashes: bigint[] = [];
 
   private constructor(
     private readonly run: DatasetRun,
@@ -62,18 +64,18 @@ export class Sieve {
 
   /** The source gives an entity for each record that was not skipped, in order. */
   noteRead(entities: readonly Entity[]): void {
-    this.hashes = new Map();
-    for (const entity of entities) this.hashes.set(entity, this.pending[this.taken++]);
+    [this.read, this.hashes] = [entities, this.pending.slice(this.taken, (this.taken += entities.length))];
     if (this.taken === this.pending.length) [this.pending, this.taken] = [[], 0];
   }
 
-  /** Marks each change that is all that its record gives. */
+  /** Marks each change that is all that its record gives. The sources are a stretch of the last batch. */
   mark(sources: readonly Entity[], { origins }: Batch, changes: readonly (Change | undefined)[]): void {
-    if (!isPure(this.run)) return;
+    const start = this.read.indexOf(sources[0]!);
+    if (start < 0 || !isPure(this.run)) return;
     changes.forEach((change, index) => {
       const origin = origins[index]!;
       const isAlone = origins[index - 1] !== origin && origins[index + 1] !== origin;
-      if (isAlone && change?.body !== undefined) change.inputHash = this.hashes.get(sources[origin]!);
+      if (isAlone && change?.body !== undefined) change.inputHash = this.hashes[start + origin];
     });
   }
 }

@@ -93,7 +93,7 @@ async function build(
       break;
     }
     for (const { offset, body } of page) {
-      segment.weight += addVersion(places, fields, offset - start, body);
+      segment.weight += addVersion(places, fields, offset - start, body.toString());
       segment.versionCount++;
       after = offset;
     }

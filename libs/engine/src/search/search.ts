@@ -73,8 +73,9 @@ export async function* search(
     for await (const page of readStretch(db, stretch, { ...filter, mayContain })) {
       for (const version of page) {
         if (hasEnough(stretch.dataset)) break;
-        const folded = fold(version.body);
-        const match = words.every((word) => folded.includes(word)) && matchOf(terms, version.body);
+        const body = version.body.toString();
+        const folded = fold(body);
+        const match = words.every((word) => folded.includes(word)) && matchOf(terms, body);
         if (match) yield { ...match, dataset: stretch.dataset, version };
       }
       if (hasEnough(stretch.dataset)) break;

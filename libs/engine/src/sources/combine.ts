@@ -1,4 +1,4 @@
-import { decode, type Entity, setField } from '@tahini/entity';
+import { decodeStored, type Entity, setField } from '@tahini/entity';
 import {
   type Change,
   contentOf,
@@ -7,6 +7,7 @@ import {
   findLatest,
   readPage,
   saveStagingCursor,
+  storedContentOf,
   type Version,
   writeVersions,
 } from '@tahini/store';
@@ -35,7 +36,9 @@ export const withPrefixedId = (entity: Entity, dataset: Dataset): Entity =>
 
 export const stageUnion = (prefixesIds: boolean, hasHistory: boolean): Stager =>
   pageByPage(hasHistory, (page, { dataset }) =>
-    page.map(entityOf).map((entity) => contentOf(prefixesIds ? withPrefixedId(entity, dataset) : entity)),
+    page.map((version) =>
+      prefixesIds ? contentOf(withPrefixedId(entityOf(version), dataset)) : storedContentOf(version),
+    ),
   );
 
 interface Holder {
@@ -65,7 +68,7 @@ const CHOICES = {
 };
 
 function holderOf(dataset: string, version: Version): Holder {
-  const entity = decode(version.body) as Entity;
+  const entity = decodeStored(version.body);
   if (version.isDeleted) entity._deleted = true;
   return { dataset, entity, version };
 }

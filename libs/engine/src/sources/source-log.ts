@@ -9,6 +9,7 @@ import {
   type Queryable,
   readOffsets,
   readVersions,
+  type Version,
 } from '@tahini/store';
 import { mapInTurns } from '../flow/in-turns';
 import { type Datasets, isSourceFilling } from '../flow/inputs';
@@ -29,6 +30,8 @@ export interface SourceLog {
   /** Versions newer than `upTo` wait for completeness. A full read without them `wouldDelete` from the sink. */
   heldBack?: { upTo: number; wouldDelete: boolean };
   isInSubset?: (entity: Entity) => boolean;
+  /** Hears of each page before its entities are given. */
+  onPage?: (page: readonly Version[]) => void;
 }
 
 export interface SourceContext {
@@ -80,6 +83,7 @@ export async function* readSourceLog(
     const entities = await mapInTurns(page, entityOf);
     // Filtered, not left out: an earlier version may have been in the subset, and the cursor must pass it.
     if (isInSubset) for (const entity of entities) if (!isInSubset(entity)) entity._filtered = true;
+    log.onPage?.(page);
     yield entities;
   }
   if (after === undefined && !offsets && heldBack?.wouldDelete) {

@@ -1,5 +1,6 @@
 import { pipeline } from 'node:stream/promises';
 import { from as copyFrom } from 'pg-copy-streams';
+import { COPY_HEADER } from '../copy-out';
 import type { Transaction } from '../store';
 import { type Dataset, versionsOf } from './datasets';
 import { HASH_BYTES, writeHash } from './input-hashes';
@@ -15,11 +16,9 @@ export interface NewVersion {
 /** In microseconds. `last` is that of the dataset's last version. */
 type Clock = { now: number; last: number | null };
 
-export const COPY_HEADER = Buffer.from('PGCOPY\n\xff\r\n\0\0\0\0\0\0\0\0\0', 'latin1');
 const FIELDS = 9;
 const FIXED_ROW_BYTES = 2 + FIELDS * 4 + 3 * 8 + 2 + 2 * HASH_BYTES;
 
-/** Postgres's binary COPY format: each field is its length and its bytes, big-endian. */
 function encodeRows(versions: readonly NewVersion[], { now, last }: Clock): Buffer {
   let ts = last ?? 0;
   let capacity = COPY_HEADER.length + 2;

@@ -1,7 +1,7 @@
 import type { Queryable, Transaction } from '../store';
 import { type Dataset, dropDataset, findDataset, internalId, lockDataset } from './datasets';
 import { readVersions } from './read-versions';
-import { contentFrom, entityOf, idOf } from './version';
+import { storedContentOf } from './version';
 import { writeVersions, type Written } from './write-versions';
 
 /** While a circuit breaker watches a run, the run's versions wait in this dataset. */
@@ -23,10 +23,7 @@ export async function endHold(
   const held = await findDataset(tx, heldId(dataset));
   if (!held) return total;
   for await (const page of isReleased ? readVersions(tx, held, {}) : []) {
-    const contents = page.map((version) =>
-      contentFrom(idOf(entityOf(version)), version.body, version.isDeleted),
-    );
-    const { versions, deletions } = await writeVersions(tx, dataset, contents);
+    const { versions, deletions } = await writeVersions(tx, dataset, page.map(storedContentOf));
     total.versions += versions;
     total.deletions += deletions;
   }

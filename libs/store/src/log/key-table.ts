@@ -1,7 +1,7 @@
 import { pipeline } from 'node:stream/promises';
 import { from as copyFrom } from 'pg-copy-streams';
+import { COPY_HEADER } from '../copy-out';
 import type { Queryable, Transaction } from '../store';
-import { COPY_HEADER } from './copy-versions';
 import { numberList } from './read-versions';
 
 const ROW_BYTES = 2 + 2 * (4 + 8);

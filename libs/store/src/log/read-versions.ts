@@ -1,5 +1,6 @@
 import type { Queryable } from '../store';
 import { type Dataset, keysOf, versionCountOf, versionsOf } from './datasets';
+import { numbersLiteral, selectVersions, textLiteral } from './select-versions';
 import { storedId, type Version } from './version';
 
 const PAGE_ROWS = 2000;
@@ -7,8 +8,8 @@ export const PAGE_BYTES = 4 * 2 ** 20;
 const FEW_ENTITIES = 100_000;
 /** Versions per entity. */
 const LONG_HISTORY = 10;
-
-const COLUMNS = `"offset", previous, ts, deleted as "isDeleted", latest as "isLatest", encode(hash, 'hex') as hash, body`;
+/** The offset of a row that stands for more versions than were asked for. */
+const TOO_MANY = -1;
 
 export interface VersionFilter {
   /** Offsets are above `after` and below `before`. */
@@ -35,7 +36,7 @@ export const listedIds = (parameter: string): string =>
 export const ID_IN_LIST = `id = any(${listedIds('$1')})`;
 
 /** Gives at most `limit` versions, and fewer when they are large. Only an empty page means the end. */
-export async function readPage(db: Queryable, dataset: Dataset, filter: VersionFilter): Promise<Version[]> {
+export function readPage(db: Queryable, dataset: Dataset, filter: VersionFilter): Promise<Version[]> {
   const { after = -1, before = Number.MAX_SAFE_INTEGER, offsets, limit = PAGE_ROWS } = filter;
   // The filter says "is not false" so that the planner cannot choose the index of latest ids, and sort.
   const order = filter.newestFirst ? '"offset" desc' : '"offset"';
@@ -44,24 +45,24 @@ export async function readPage(db: Queryable, dataset: Dataset, filter: VersionF
     filter.end === undefined
       ? 'latest is not false'
       : `(latest or (select "offset" from ${table} where previous = version."offset") >= ${filter.end})`;
-  const { rows } = await db.query<Version>(
-    `select ${COLUMNS} from (
+  const conditions = [
+    `"offset" > ${Number(after)} and "offset" < ${Math.min(before, filter.end ?? before)}`,
+    offsets && `"offset" = any(${numbersLiteral(offsets)})`,
+    filter.latestOnly && isLatest,
+    filter.liveOnly && 'not deleted',
+    ...(filter.mayContain ?? []).map(
+      (word) =>
+        `(octet_length(body) > length(body) or lower(body collate "C") like ${textLiteral(`%${word}%`)})`,
+    ),
+  ];
+  return selectVersions(
+    db,
+    `from (
        select *, sum(octet_length(body)) over (order by ${order} rows unbounded preceding) - octet_length(body) as bytes
-       from ${table} version
-       where "offset" > $1 and "offset" < $2 and ($3::bigint[] is null or "offset" = any($3))
-         ${filter.latestOnly ? `and ${isLatest}` : ''} ${filter.liveOnly ? 'and not deleted' : ''}
-         and ($5::text[] is null or octet_length(body) > length(body) or lower(body collate "C") like all($5))
-       order by ${order} limit $4
+       from ${table} version where ${conditions.filter(Boolean).join(' and ')}
+       order by ${order} limit ${Math.min(limit, PAGE_ROWS)}
      ) page where bytes < ${PAGE_BYTES} order by ${order}`,
-    [
-      after,
-      Math.min(before, filter.end ?? before),
-      offsets && numberList(offsets),
-      Math.min(limit, PAGE_ROWS),
-      filter.mayContain?.map((word) => `%${word}%`),
-    ],
   );
-  return rows;
 }
 
 /** As `readPage`, for any place in the log. Few entities with a long history are found without walking through it. */
@@ -85,10 +86,9 @@ export async function readSparsePage(
   return readPage(db, dataset, { ...filter, offsets: rows.map(({ offset }) => offset) });
 }
 
-/** A character takes at most three bytes. */
 const isFullPage = (page: Version[], limit: number): boolean =>
   page.length >= Math.min(limit, PAGE_ROWS) ||
-  3 * page.reduce((sum, { body }) => sum + body.length, 0) >= PAGE_BYTES;
+  page.reduce((sum, { body }) => sum + body.length, 0) >= PAGE_BYTES;
 
 /** Streams the log. The next page is fetched while the caller works on this one. */
 export async function* readVersions(
@@ -115,20 +115,13 @@ export async function* readVersions(
   }
 }
 
-export async function findLatest(
-  db: Queryable,
-  dataset: Dataset,
-  ids: readonly string[],
-): Promise<Version[]> {
-  const { rows } = await db.query<Version>(
-    `select ${COLUMNS} from ${versionsOf(dataset)} where latest and ${ID_IN_LIST}`,
-    [idList(ids.map(storedId))],
-  );
-  return rows;
+export function findLatest(db: Queryable, dataset: Dataset, ids: readonly string[]): Promise<Version[]> {
+  const list = listedIds(textLiteral(idList(ids.map(storedId))));
+  return selectVersions(db, `from ${versionsOf(dataset)} where latest and id = any(${list})`);
 }
 
 /** The versions of one entity, newest first, by following `previous`. */
-export async function readHistory(
+export function readHistory(
   db: Queryable,
   dataset: Dataset,
   id: string,
@@ -136,15 +129,14 @@ export async function readHistory(
 ): Promise<Version[]> {
   const { end = Number.MAX_SAFE_INTEGER, before = end, limit, latestOnly, liveOnly } = filter;
   const table = versionsOf(dataset);
-  const { rows } = await db.query<Version>(
-    `with recursive chain as (
-       select * from ${table} where latest and id = $1
+  return selectVersions(
+    db,
+    `from (with recursive chain as (
+       select * from ${table} where latest and id = ${textLiteral(storedId(id))}
        union all select older.* from chain join ${table} older on older."offset" = chain.previous
-       where not $4 or chain."offset" >= $6
-     ) select ${COLUMNS} from chain where "offset" < $2 and not (deleted and $5) limit $3`,
-    [storedId(id), Math.min(before, end), limit, !!latestOnly, !!liveOnly, end],
+       ${latestOnly ? `where chain."offset" >= ${Number(end)}` : ''}
+     ) table chain) chain where "offset" < ${Math.min(before, end)} ${liveOnly ? 'and not deleted' : ''} limit ${Number(limit)}`,
   );
-  return rows;
 }
 
 /** The versions that an index holds under any of the keys. A key is a hash, so the caller checks each. */
@@ -156,17 +148,17 @@ export async function findByKeys(
   limit: number,
 ): Promise<Version[] | undefined> {
   // One statement: between two, the index could move on and compaction remove what it had pointed at.
-  const { rows } = await db.query<Version & { count: number }>(
-    `select count, version.* from (
+  const versions = await selectVersions(
+    db,
+    `from (
        select array_agg("offset") as offsets, count(*) from (
-         select "offset" from ${keysOf(indexKey)} where key = any($1::bigint[]) limit $2::bigint + 1
+         select "offset" from ${keysOf(indexKey)} where key = any(${numbersLiteral(keys)}) limit ${limit + 1}
        ) entries
-     ) found left join lateral (
-       select ${COLUMNS} from ${versionsOf(dataset)} where count <= $2 and "offset" = any(offsets) offset 0
-     ) version on true`,
-    [numberList(keys), limit],
+     ) found, lateral (
+       (select "offset", previous, ts, deleted, latest, hash, id, body from ${versionsOf(dataset)}
+        where count <= ${limit} and "offset" = any(offsets) offset 0)
+       union all select ${TOO_MANY}, null, 0, false, false, decode(md5(''), 'hex'), '', '' where count > ${limit}
+     ) version`,
   );
-  const { count, offset } = rows[0]!;
-  if (count > limit) return undefined;
-  return offset === null ? [] : rows;
+  return versions[0]?.offset === TOO_MANY ? undefined : versions;
 }

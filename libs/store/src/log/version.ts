@@ -19,7 +19,10 @@ export interface Content {
 }
 
 export interface Version {
-  body: string;
+  /** In its stored form. */
+  id: string;
+  /** In UTF-8. */
+  body: Buffer;
   /** In hex. */
   hash: string;
   isDeleted: boolean;
@@ -62,6 +65,15 @@ export const bodyOf = ({ body }: Content): string =>
 export const contentOf = (entity: Entity): Content =>
   contentFrom(idOf(entity), contentBytes(entity), entity._deleted === true);
 
+/** The same as `contentOf(entityOf(version))`, without parsing the body. */
+export const storedContentOf = ({ id, body, hash, isDeleted }: Version): Content => ({
+  id,
+  body,
+  hash: BigInt(`0x${hash}`),
+  isDeleted,
+  inputHash: undefined,
+});
+
 export function entityOf(version: Version): Entity {
   const entity = decodeStored(version.body);
   entity._deleted = version.isDeleted;
@@ -74,4 +86,4 @@ export function entityOf(version: Version): Entity {
 
 /** The same as encoding `entityOf(version)`, without parsing the body. */
 export const textOf = ({ body, isDeleted, offset, previous, ts, hash }: Version): string =>
-  `${body.slice(0, -1)},"_deleted":${isDeleted},"_updated":${offset},"_previous":${previous},"_ts":${ts},"_hash":"${hash}"}`;
+  `${body.toString(undefined, 0, body.length - 1)},"_deleted":${isDeleted},"_updated":${offset},"_previous":${previous},"_ts":${ts},"_hash":"${hash}"}`;

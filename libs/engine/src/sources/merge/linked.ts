@@ -12,9 +12,9 @@ import type { Stage } from '../stager';
 import type { Links } from './links';
 import { type Part, partOf } from './part';
 
-/** Past this many parts, or characters in those that keys led to, a batch is halved. */
+/** Past this many parts, or bytes in those that keys led to, a batch is halved. */
 const BATCH_PARTS = 50_000;
-const BATCH_CHARACTERS = 32 * 2 ** 20;
+const BATCH_BYTES = 32 * 2 ** 20;
 
 /** A version of one of the merge's datasets, with its number. */
 export type Seed = [number, Version];
@@ -35,7 +35,7 @@ export class Linked {
   ) {
     this.limit = Math.max(BATCH_PARTS, plan.maxMerged);
     this.versions = new Map(seeds);
-    this.room = seeds.length > 1 ? BATCH_CHARACTERS : Infinity;
+    this.room = seeds.length > 1 ? BATCH_BYTES : Infinity;
   }
 
   async byLinks(links: Links): Promise<Cluster[] | undefined> {

@@ -1,0 +1,38 @@
+import { once } from 'node:events';
+import pg from 'pg';
+import type { Queryable } from './store';
+
+/** Of Postgres's binary COPY format, in which each field is its length and its bytes, big-endian. */
+export const COPY_HEADER = Buffer.from('PGCOPY\n\xff\r\n\0\0\0\0\0\0\0\0\0', 'latin1');
+
+/** Gets the place of a row's first field. The bytes are overwritten once it returns. */
+type ReadRow<Row> = (bytes: Buffer, at: number) => Row;
+
+class CopyOut<Row> extends pg.Query {
+  readonly copied: Row[] = [];
+  private start = COPY_HEADER.length;
+
+  constructor(
+    select: string,
+    private readonly readRow: ReadRow<Row>,
+  ) {
+    super(`copy (${select}) to stdout binary`);
+  }
+
+  /** A message is one row, which begins with its number of fields, or -1 at the end. The first has the header too. */
+  handleCopyData({ chunk }: { chunk: Buffer }): void {
+    if (chunk.readInt16BE(this.start) > 0) this.copied.push(this.readRow(chunk, this.start + 2));
+    this.start = 0;
+  }
+}
+
+/** A pool gives a promise for a query that is an object, and a connection gives the object back. */
+export const endOf = (sent: pg.Query | Promise<unknown>): Promise<unknown> =>
+  sent instanceof pg.Query ? once(sent, 'end') : sent;
+
+/** The rows of a query with no parameters, read from bytes. pg would make a string of every field. */
+export async function copyOut<Row>(db: Queryable, select: string, readRow: ReadRow<Row>): Promise<Row[]> {
+  const query = new CopyOut(select, readRow);
+  await endOf(db.query(query as never));
+  return query.copied;
+}

@@ -1,0 +1,41 @@
+import { copyOut } from '../copy-out';
+import type { Queryable } from '../store';
+import { HASH_BYTES } from './input-hashes';
+import type { Version } from './version';
+
+const integerAt = (bytes: Buffer, at: number): number =>
+  bytes.readInt32BE(at) * 2 ** 32 + bytes.readUInt32BE(at + 4);
+
+/** Four bytes of length stand before each field, so the places of those up to the id are known. */
+function readVersion(row: Buffer, at: number): Version {
+  const previous = integerAt(row, at + 16);
+  const idAt = at + 54 + HASH_BYTES;
+  const idEnd = idAt + row.readInt32BE(idAt - 4);
+  const body = Buffer.allocUnsafe(row.readInt32BE(idEnd));
+  row.copy(body, 0, idEnd + 4);
+  return {
+    offset: integerAt(row, at + 4),
+    previous: previous < 0 ? null : previous,
+    ts: integerAt(row, at + 28),
+    isDeleted: row[at + 40] === 1,
+    isLatest: row[at + 45] === 1,
+    hash: row.toString('hex', at + 50, at + 50 + HASH_BYTES),
+    id: row.toString(undefined, idAt, idEnd),
+    body,
+  };
+}
+
+/** In hex, no text can be read as SQL. */
+export const textLiteral = (text: string): string =>
+  `(select convert_from(decode('${Buffer.from(text).toString('hex')}', 'hex'), 'UTF8'))`;
+
+export const numbersLiteral = (numbers: readonly number[]): string =>
+  `'{${numbers.map(Number).join()}}'::bigint[]`;
+
+/** `rest` is a query from its `from` on. COPY takes no parameters, so values come as the literals above. */
+export const selectVersions = (db: Queryable, rest: string): Promise<Version[]> =>
+  copyOut(
+    db,
+    `select "offset", coalesce(previous, -1), ts, deleted, latest, hash, id, body ${rest}`,
+    readVersion,
+  );
