@@ -18,7 +18,7 @@ export function encode(value: Value): string {
 }
 
 /** As `encode`, with the keys sorted by code point at every depth. */
-export const encodeSorted = (value: Value): string => writer.write(value, sorted).takeText();
+export const encodeSorted = (value: Value): string => writer.write(value, sorted, sorted).takeText();
 
 /**
  * The text that a dataset stores and hashes: `encodeSorted` of the entity without its top-level keys that start

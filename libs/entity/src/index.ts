@@ -9,6 +9,7 @@ export { contentBytes, encode, encodeContent, encodeSorted } from './encode';
 export { readEntities, type ReadOptions } from './entity-reader';
 export { jsonArray } from './json-array';
 export { JsonWriter, needsEscape } from './json-writer';
+export { onlyKeys } from './layouts';
 export { MAX_DEPTH, MAX_ENTITY_BYTES } from './limits';
 export { float, integer, isFloat, isInteger, isNumeric, type Numeric, toDecimal, toDouble } from './numbers';
 export { plainText } from './plain-text';

@@ -1,3 +1,4 @@
+import { Decimal } from './decimal';
 import { asGiven, type Layouts } from './layouts';
 import { MAX_DEPTH, tooDeep } from './limits';
 import { Float, Scalar } from './scalars';
@@ -28,20 +29,36 @@ export class JsonWriter {
   private start = 0;
   private end = 0;
 
+  /** Plain JSON has no tags, for a system that knows none. A decimal is then a number with all its digits. */
+  constructor(private readonly format: 'transit' | 'plain' = 'transit') {}
+
+  /** Of what has gathered, in bytes. */
+  get size(): number {
+    return this.end - this.start;
+  }
+
   /** Writes nothing if it throws. */
-  write(value: Value, outer: Layouts = asGiven, inner = outer): this {
-    const length = this.end - this.start;
+  write(value: Value, outer: Layouts = asGiven, inner = asGiven): this {
+    const { size } = this;
     try {
       this.value(value, outer, inner, 0);
     } catch (error) {
-      this.end = this.start + length;
+      this.end = this.start + size;
       throw error;
     }
     return this;
   }
 
-  line(value: Value): void {
-    this.write(value).mark(10);
+  line(value: Value, outer?: Layouts): void {
+    this.write(value, outer).mark(10);
+  }
+
+  /** For text that is JSON already. */
+  ascii(text: string): void {
+    this.reserve(text.length);
+    const { bytes, end } = this;
+    for (let at = 0; at < text.length; at++) bytes[end + at] = codeAt(text, at);
+    this.end += text.length;
   }
 
   /** The bytes stay as they are, and share their memory with those taken before and after. */
@@ -86,7 +103,9 @@ export class JsonWriter {
 
   private scalar(value: Scalar): void {
     if (value instanceof Float) this.ascii(value.text);
-    else this.string(value.toJSON() as string);
+    else if (this.format === 'transit') this.string(value.toJSON() as string);
+    else if (value instanceof Decimal) this.ascii(value.text);
+    else this.string(value.text);
   }
 
   private list(values: Value[], layouts: Layouts, depth: number): void {
@@ -120,13 +139,6 @@ export class JsonWriter {
   private mark(byte: number): void {
     this.reserve(1);
     this.bytes[this.end++] = byte;
-  }
-
-  private ascii(text: string): void {
-    this.reserve(text.length);
-    const { bytes, end } = this;
-    for (let at = 0; at < text.length; at++) bytes[end + at] = codeAt(text, at);
-    this.end += text.length;
   }
 
   /** As `String` writes it. That is slow, so whole numbers and short fractions go digit by digit. */

@@ -28,6 +28,10 @@ export type Layouts = ByKeys<Layout>;
 const layouts = (arrange: (keys: string[]) => string[]): Layouts =>
   new ByKeys((keys) => new Layout(arrange(keys)), MAX_CACHED_KEYS);
 
+/** Leaves out the other keys. */
+export const onlyKeys = (isWritten: (key: string) => boolean): Layouts =>
+  layouts((keys) => keys.filter(isWritten));
+
 export const asGiven = layouts((keys) => keys);
 export const sorted = layouts((keys) => keys.toSorted(compareStrings));
 export const content = layouts((keys) =>

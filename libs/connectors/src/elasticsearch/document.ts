@@ -1,6 +1,5 @@
-import { encode, type Entity } from '@tahini/entity';
+import { encode, type Entity, onlyKeys } from '@tahini/entity';
 import { Problem } from '@tahini/sdk';
-import { plainJson } from '../json/text';
 
 const MAX_ID_BYTES = 512;
 
@@ -17,9 +16,11 @@ export const INDEX_NAME_RULE =
 /** What an entity asks of an index. */
 export interface Change {
   id: string;
-  /** The document in JSON. Undefined deletes it. */
-  source?: string;
+  /** Undefined deletes the document. */
+  entity?: Entity;
 }
+
+export const documentFields = onlyKeys((key) => key[0] !== '_' && key[0] !== '$');
 
 const unfit = (problem: string, remedy = 'Change it in a transform.'): Problem =>
   new Problem('unfit-entity', { problem, remedy });
@@ -29,14 +30,9 @@ export function changeOf(entity: Entity): Change {
   // Such an id would fail the whole request, not just its item.
   if (typeof id !== 'string' || id === '')
     throw unfit(`The entity's "_id" is ${encode(id ?? null)}, but a document needs some text.`);
-  if (Buffer.byteLength(id) > MAX_ID_BYTES)
+  if (3 * id.length > MAX_ID_BYTES && Buffer.byteLength(id) > MAX_ID_BYTES)
     throw unfit(`The entity's "_id" is longer than the ${MAX_ID_BYTES} bytes that a document's may be.`);
-  if (entity._deleted === true) return { id };
-  const document: Entity = {};
-  for (const key of Object.keys(entity)) if (key[0] !== '_' && key[0] !== '$') document[key] = entity[key]!;
-  // The quicker `encode` differs only in its transit tags.
-  const text = encode(document);
-  return { id, source: text.includes('"~') ? plainJson(document) : text };
+  return { id, entity: entity._deleted === true ? undefined : entity };
 }
 
 export function indexOf(entity: Entity, fallback: string | null | undefined): string {

@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Entity } from '@tahini/entity';
+import { type Entity, JsonWriter } from '@tahini/entity';
 import { Problem, type Refill, type Refusal, type Sender, type SinkContext } from '@tahini/sdk';
 import { Api, statusOf } from './api';
-import { Bulk, type Write } from './bulk';
-import { type Change, changeOf, indexOf } from './document';
+import { Bulk } from './bulk';
+import type { Write } from './bulk-request';
+import { type Change, changeOf, documentFields, indexOf } from './document';
 import { Family, type Member } from './family';
 import { dropUnfinished, extendIndex, Migration } from './migration';
 import { type Design, designOf, type SinkOptions } from './options';
@@ -72,20 +73,25 @@ export class IndexSender implements Sender {
     await this.clear();
     await this.extend(writes);
     const [, ...beside] = this.indexes;
-    const copies = writes.map((write) =>
-      write.index === this.config.default_index ? beside.map((index) => ({ ...write, index })) : [],
-    );
-    const refused = await this.bulk.write([...writes, ...copies.flat()]);
+    const copies = new Map<Write, Write[]>();
+    for (const write of beside.length > 0 ? writes : []) {
+      if (write.index === this.config.default_index)
+        copies.set(
+          write,
+          beside.map((index) => ({ ...write, index })),
+        );
+    }
+    const refused = await this.bulk.write([...writes, ...[...copies.values()].flat()]);
     if (refused.size === 0) return refusals;
 
     const outdated: Write[] = [];
-    writes.forEach((write, position) => {
-      const problem = refused.get(write);
+    writes.forEach((write) => {
+      const [problem, own = []] = [refused.get(write), copies.get(write)];
       // A migration is often made for the sake of documents that the live index refuses.
-      const isInNext = copies[position]!.some((copy) => copy.index === this.next && !refused.has(copy));
+      const isInNext = own.some((copy) => copy.index === this.next && !refused.has(copy));
       if (problem && !isInNext) return void refusals.push({ at: write.at, problem });
       if (problem) this.note(problem, 'The new index has it.');
-      for (const copy of copies[position]!.filter((each) => refused.has(each))) {
+      for (const copy of own.filter((each) => refused.has(each))) {
         this.note(refused.get(copy)!, 'It is left out there.');
         outdated.push({ index: copy.index, id: copy.id });
       }
@@ -100,19 +106,23 @@ export class IndexSender implements Sender {
 
   /** Of several changes to one document, only the last is sent. */
   private read(entities: readonly Entity[]): { writes: Placed[]; refusals: Refusal[] } {
-    const latest = new Map<string, Placed>();
+    const [writes, places] = [[] as Placed[], new Map<string, Map<string, number>>()];
     const refusals: Refusal[] = [];
     entities.forEach((entity, at) => {
       this.nameType(entity);
       try {
-        const [{ id, source }, index] = [changeOf(entity), indexOf(entity, this.config.default_index)];
-        latest.set(`${index} ${id}`, { index, id, source, at });
+        const [change, index] = [changeOf(entity), indexOf(entity, this.config.default_index)];
+        let byId = places.get(index);
+        if (!byId) places.set(index, (byId = new Map<string, number>()));
+        const place = byId.get(change.id) ?? writes.length;
+        byId.set(change.id, place);
+        writes[place] = { index, id: change.id, entity: change.entity, at };
       } catch (problem) {
         if (!(problem instanceof Problem)) throw problem;
         refusals.push({ at, problem });
       }
     });
-    return { writes: [...latest.values()], refusals };
+    return { writes, refusals };
   }
 
   private async fill(entities: readonly Entity[], index: string): Promise<Refusal[]> {
@@ -139,10 +149,10 @@ export class IndexSender implements Sender {
   private async keepMarker(index: string, family: Family): Promise<number | undefined> {
     const { marker } = this;
     if (!marker) return undefined;
+    const source = new JsonWriter('plain').write(marker.entity ?? {}, documentFields).takeText();
     const find = async (): Promise<number | undefined> => {
       const [stored] = await this.api.get(index, [marker.id], { withSource: true });
-      const isSame =
-        !stored!._source || isDeepStrictEqual(stored!._source, JSON.parse(marker.source ?? '{}'));
+      const isSame = !stored!._source || isDeepStrictEqual(stored!._source, JSON.parse(source));
       return stored!.found && isSame ? stored!._version : undefined;
     };
     const version = family.members.length > 0 ? await find() : undefined;

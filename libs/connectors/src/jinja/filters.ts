@@ -13,7 +13,6 @@ import {
   type Value,
 } from '@tahini/entity';
 import { didYouMean } from '@tahini/sdk';
-import { plainJson } from '../json/text';
 import { type Builtin, builtins, type Call, taking } from './builtin';
 import { numberOf, percentFormat, rounded, truncated } from './formats';
 import { decodeJwt } from './jwt';
@@ -21,6 +20,7 @@ import { alsoFilters, byDtl, countOf, joined, onText, reading } from './methods'
 import { arithmetic, MAX_DIGITS, memberOf, sliceOf } from './operators';
 import { predicates } from './predicates';
 import { invalidTemplate } from './syntax';
+import { toJson } from './to-json';
 import { dictOf, Duration, isTruthy, itemsOf, type Maybe, percentEncoded, textOf } from './values';
 
 export function builtinNamed(table: ReadonlyMap<string, Builtin>, kind: string, name: string): Builtin {
@@ -103,9 +103,10 @@ export const filters: ReadonlyMap<string, Builtin> = builtins({
     return query.replaceAll('%20', '+');
   }),
   tojson: reading('indent', (value, [indent]) =>
-    plainJson(value ?? null, {
-      indent: indent == null ? undefined : Math.min(countOf(indent, 0), 16),
-    }).replace(/[<>&'\x7f-\uffff]/g, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`),
+    toJson(value ?? null, indent == null ? undefined : Math.min(countOf(indent, 0), 16)).replace(
+      /[<>&'\x7f-\uffff]/g,
+      (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`,
+    ),
   ),
 
   int: reading('default', (value, [fallback = 0]) => {

@@ -1,3 +1,4 @@
+import { Readable } from 'node:stream';
 import type { Entity } from '@tahini/entity';
 import { Problem } from '@tahini/problem';
 import { retryUnavailable } from '../back-off';
@@ -13,11 +14,19 @@ import type { PumpRun } from './pump-run';
 const CHECKPOINT_MS = 200;
 
 const GATHERED_PAGES = 5;
+const NONE: Entity[] = [];
+
+/** As `lists.flat()`, which is several times slower. */
+function joined(lists: readonly Entity[][]): Entity[] {
+  const all: Entity[] = [];
+  for (const list of lists) for (const entity of list) all.push(entity);
+  return all;
+}
 
 async function* gathered(pages: AsyncIterable<Entity[]>): AsyncGenerator<Entity[]> {
   const held: Entity[][] = [];
-  for await (const page of pages) if (held.push(page) === GATHERED_PAGES) yield held.splice(0).flat();
-  if (held.length > 0) yield held.flat();
+  for await (const page of pages) if (held.push(page) === GATHERED_PAGES) yield joined(held.splice(0));
+  if (held.length > 0) yield joined(held);
 }
 
 /** The position is stored after what it covers was sent, so the system gets each change at least once. */
@@ -40,9 +49,11 @@ export class OutsideDelivery extends Delivery {
     if (sink.isAllOrNothing || sink.isFirst) this.unsettled = position;
   }
 
-  /** A source outside may take any time over its next batch, so only a dataset's are gathered. */
+  /** A source outside may take any time over its next batch, so only a dataset's are gathered, one batch ahead. */
   override batchesOf(batches: AsyncIterable<Entity[]>): AsyncIterable<Entity[]> {
-    return this.sink.gathersPages && this.run.source ? gathered(batches) : batches;
+    return this.sink.gathersPages && this.run.source
+      ? Readable.from(gathered(batches), { highWaterMark: 1 })
+      : batches;
   }
 
   async commit(more?: Alongside): Promise<void> {
@@ -60,8 +71,13 @@ export class OutsideDelivery extends Delivery {
 
   /** Sends as many source entities at a time as fit in the sink's batch. */
   protected async accept(entities: Entity[], output: Batch, onPassed?: OnPassed): Promise<undefined> {
-    const outputs = entities.map((): Entity[] => []);
-    output.entities.forEach((entity, index) => outputs[output.origins[index]!]!.push(entity));
+    // A list that has been pushed to has room for many more, and most source entities give one.
+    const outputs = new Array<Entity[]>(entities.length).fill(NONE);
+    output.entities.forEach((entity, index) => {
+      const origin = output.origins[index]!;
+      if (outputs[origin] === NONE) outputs[origin] = [entity];
+      else outputs[origin]!.push(entity);
+    });
     for (let start = 0, end = 0; start < entities.length; start = end) {
       let size = outputs[end++]!.length;
       while (end < entities.length && (size += outputs[end]!.length) <= this.sink.batchSize) end++;
@@ -78,7 +94,7 @@ export class OutsideDelivery extends Delivery {
     const { pipe, signal } = this.run;
     signal.throwIfAborted();
     const outcome = await this.blame(() =>
-      this.sink.send(outputs.flat(), (send) => retryUnavailable(send, pipe.pump, signal)),
+      this.sink.send(joined(outputs), (send) => retryUnavailable(send, pipe.pump, signal)),
     );
     if (this.sink.hasTaken && !this.sink.isAllOrNothing) this.unsettled = undefined;
     if (outcome instanceof Problem) {
