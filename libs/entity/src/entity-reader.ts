@@ -14,7 +14,7 @@ export interface ReadOptions<Other = never> extends ParseOptions {
 }
 
 /** Larger chunks are read in pieces, so that a batch stays small. */
-const MAX_PIECE_BYTES = 1024 * 1024;
+const MAX_PIECE_BYTES = 128 * 1024;
 /** An unfinished entity up to this size is scanned again with every chunk, a larger one when it has doubled. */
 const RESCAN_BYTES = 2048;
 const EAGERNESS = 4;

@@ -5,6 +5,9 @@ import type { Queryable } from './store';
 /** Of Postgres's binary COPY format, in which each field is its length and its bytes, big-endian. */
 export const COPY_HEADER = Buffer.from('PGCOPY\n\xff\r\n\0\0\0\0\0\0\0\0\0', 'latin1');
 
+export const integerAt = (bytes: Buffer, at: number): number =>
+  bytes.readInt32BE(at) * 2 ** 32 + bytes.readUInt32BE(at + 4);
+
 /** Gets the place of a row's first field. The bytes are overwritten once it returns. */
 type ReadRow<Row> = (bytes: Buffer, at: number) => Row;
 

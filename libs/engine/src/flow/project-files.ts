@@ -48,6 +48,6 @@ async function locate(file: string, folder: string | null, dataDir: string | und
 
 export const projectFiles = (folder: string | null, dataDir: string | undefined): ProjectFiles => ({
   async *read(file) {
-    yield* createReadStream(await locate(file, folder, dataDir), { highWaterMark: 2 ** 17 });
+    yield* createReadStream(await locate(file, folder, dataDir), { highWaterMark: 2 ** 20 });
   },
 });

@@ -1,4 +1,5 @@
 import { xxh3 } from '@node-rs/xxhash';
+import { copyOut, integerAt } from '../copy-out';
 import type { Queryable, Transaction } from '../store';
 import { type Dataset, versionsOf } from './datasets';
 import { numberList } from './read-versions';
@@ -49,25 +50,29 @@ export class InputHashes {
   }
 
   private async read(db: Queryable, dataset: Dataset, start: number, end: number): Promise<void> {
-    const { slots } = this;
     while (start < end) {
-      const { rows } = await db.query<{ bytes: Buffer | null; next: number | null }>(
-        `select string_agg(input_hash || int8send("offset"), '') as bytes, max("offset") + 1 as next from (
+      const [next] = await copyOut(
+        db,
+        `select coalesce(max("offset") + 1, ${end}), coalesce(string_agg(input_hash || int8send("offset"), ''), '') from (
            select input_hash, "offset" from ${versionsOf(dataset)}
-           where "offset" >= $1 and "offset" < $2 and latest is not false order by "offset" limit ${OFFSETS_PER_READ}
+           where "offset" >= ${start} and "offset" < ${end} and latest is not false order by "offset" limit ${OFFSETS_PER_READ}
          ) page`,
-        [start, end],
+        (row, at) => {
+          this.add(new DataView(row.buffer, row.byteOffset + at + 16, row.readInt32BE(at + 12)));
+          return integerAt(row, at + 4);
+        },
       );
-      const { bytes, next } = rows[0]!;
-      start = next ?? end;
-      if (!bytes) continue;
-      const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-      for (let at = 0; at < bytes.length; at += ROW_BYTES) {
-        const slot = this.slotOf(view, at);
-        slots[slot] = view.getUint32(at + 4);
-        slots[slot + 1] = view.getUint32(at + 8);
-        slots[slot + 2] = view.getUint32(at + ROW_BYTES - 4) + 1;
-      }
+      start = next!;
+    }
+  }
+
+  private add(rows: DataView): void {
+    const { slots } = this;
+    for (let at = 0; at < rows.byteLength; at += ROW_BYTES) {
+      const slot = this.slotOf(rows, at);
+      slots[slot] = rows.getUint32(at + 4);
+      slots[slot + 1] = rows.getUint32(at + 8);
+      slots[slot + 2] = rows.getUint32(at + ROW_BYTES - 4) + 1;
     }
   }
 

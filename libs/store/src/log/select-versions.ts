@@ -1,10 +1,7 @@
-import { copyOut } from '../copy-out';
+import { copyOut, integerAt } from '../copy-out';
 import type { Queryable } from '../store';
 import { HASH_BYTES } from './input-hashes';
 import type { Version } from './version';
-
-const integerAt = (bytes: Buffer, at: number): number =>
-  bytes.readInt32BE(at) * 2 ** 32 + bytes.readUInt32BE(at + 4);
 
 /** Four bytes of length stand before each field, so the places of those up to the id are known. */
 function readVersion(row: Buffer, at: number): Version {
