@@ -162,7 +162,7 @@ export {
   takeDescents,
 } from './log/lineage';
 export type { Descent } from './log/lineage';
-export { hashInput, InputHashes, seedOf } from './log/input-hashes';
+export { InputHashes } from './log/input-hashes';
 export { readSystemMemory, updateSystemMemory } from './system-memory';
 export { dropOwnedDatasets } from './log/datasets';
 export { forgetFailures } from './failed-entities';

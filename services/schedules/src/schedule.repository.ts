@@ -12,6 +12,9 @@ export interface PumpSchedule {
   entry?: Entry;
 }
 
+/** If a crash undoes a decision it is made again, and the start of its run waits for the disk for both. */
+const UNFLUSHED = 'begin; set local synchronous_commit = off';
+
 @Injectable()
 export class ScheduleRepository {
   constructor(private readonly store: Store) {}
@@ -60,6 +63,6 @@ export class ScheduleRepository {
       if (rowCount === 0 || !trigger) return false;
       await queueRun(tx, { pipeId, trigger, isRescan });
       return true;
-    });
+    }, UNFLUSHED);
   }
 }

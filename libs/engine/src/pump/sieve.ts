@@ -1,6 +1,6 @@
 import { isDtl } from '@tahini/config';
 import type { Entity } from '@tahini/entity';
-import { type Change, hashInput, InputHashes, OffsetSet, seedOf } from '@tahini/store';
+import { type Change, InputHashes, OffsetSet } from '@tahini/store';
 import type { Batch } from '../flow/transform-chain';
 import type { DatasetRun } from './pump-run';
 
@@ -30,7 +30,6 @@ export class Sieve {
   private constructor(
     private readonly run: DatasetRun,
     private readonly known: InputHashes,
-    private readonly seed: bigint,
   ) {}
 
   static async open(run: DatasetRun): Promise<Sieve | undefined> {
@@ -41,8 +40,7 @@ export class Sieve {
     if (!isFit || run.sharing || sink.liveCount + sink.deletedCount > MAX_ENTITIES) return undefined;
     return new Sieve(
       run,
-      await InputHashes.load(run.hub.store, sink),
-      seedOf(`${RUNTIME} ${fingerprint} ${pipe.id}`),
+      await InputHashes.load(run.hub.store, sink, `${RUNTIME} ${fingerprint} ${pipe.id}`),
     );
   }
 
@@ -50,10 +48,9 @@ export class Sieve {
   begin(): (record: Uint8Array) => boolean {
     [this.pending, this.taken] = [[], 0];
     return (record) => {
-      const hash = hashInput(record, this.seed);
-      const offset = this.known.offsetOf(hash);
+      const offset = this.known.offsetOf(record);
       if (offset === undefined) {
-        this.pending.push(hash);
+        this.pending.push(this.known.lastHash);
         return false;
       }
       this.skipped.add(offset);

@@ -1,4 +1,4 @@
-import { xxh3 } from '@node-rs/xxhash';
+import loadXxhash, { type XXHashAPI } from 'xxhash-wasm';
 import { copyOut, integerAt } from '../copy-out';
 import type { Queryable, Transaction } from '../store';
 import { type Dataset, versionsOf } from './datasets';
@@ -12,8 +12,8 @@ const SLOT_WORDS = 3;
 /** The run waits for the hashes, so Postgres reads them on two cores. */
 const READERS = 2;
 
-export const seedOf = (text: string): bigint => xxh3.xxh64(text);
-export const hashInput = (bytes: Uint8Array, seed: bigint): bigint => xxh3.xxh128(bytes, seed);
+/** Two calls into WebAssembly take less than half the time of one into the add-on that hashes contents. */
+let loaded: Promise<XXHashAPI> | undefined;
 
 export function writeHash(view: DataView, at: number, hash: bigint): void {
   view.setBigUint64(at, hash >> 64n);
@@ -25,13 +25,25 @@ export class InputHashes {
   private readonly slots: Uint32Array;
   private readonly scratch = new DataView(new ArrayBuffer(HASH_BYTES));
 
-  private constructor(private readonly capacity: number) {
+  private readonly seeds: [bigint, bigint];
+
+  private constructor(
+    private readonly capacity: number,
+    private readonly xxhash: XXHashAPI,
+    rules: string,
+  ) {
+    this.seeds = [xxhash.h64(rules, 1n), xxhash.h64(rules, 2n)];
     this.slots = new Uint32Array(capacity * SLOT_WORDS);
   }
 
-  static async load(db: Queryable, dataset: Dataset): Promise<InputHashes> {
+  /** `rules` names all else that decides what a record gives. */
+  static async load(db: Queryable, dataset: Dataset, rules: string): Promise<InputHashes> {
     // An entity has one latest version below the end that we know, so the table never fills.
-    const hashes = new InputHashes(Math.ceil(1.3 * (dataset.liveCount + dataset.deletedCount)) + 1);
+    const hashes = new InputHashes(
+      Math.ceil(1.3 * (dataset.liveCount + dataset.deletedCount)) + 1,
+      await (loaded ??= loadXxhash()),
+      rules,
+    );
     const end = Math.min(dataset.nextOffset, 2 ** 32 - 1);
     const share = Math.max(Math.ceil(end / READERS), OFFSETS_PER_READ);
     await Promise.all(
@@ -42,9 +54,14 @@ export class InputHashes {
     return hashes;
   }
 
-  offsetOf(hash: bigint): number | undefined {
-    if (this.capacity === 1) return undefined;
-    writeHash(this.scratch, 0, hash);
+  /** Of the record that was last looked for. */
+  get lastHash(): bigint {
+    return (this.scratch.getBigUint64(0) << 64n) | this.scratch.getBigUint64(8);
+  }
+
+  offsetOf(record: Uint8Array): number | undefined {
+    this.scratch.setBigUint64(0, this.xxhash.h64Raw(record, this.seeds[0]));
+    this.scratch.setBigUint64(8, this.xxhash.h64Raw(record, this.seeds[1]));
     const found = this.slots[this.slotOf(this.scratch, 0) + 2]!;
     return found === 0 ? undefined : found - 1;
   }
