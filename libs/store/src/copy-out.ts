@@ -16,10 +16,10 @@ class CopyOut<Row> extends pg.Query {
   private start = COPY_HEADER.length;
 
   constructor(
-    select: string,
+    statements: string,
     private readonly readRow: ReadRow<Row>,
   ) {
-    super(`copy (${select}) to stdout binary`);
+    super(statements);
   }
 
   /** A message is one row, which begins with its number of fields, or -1 at the end. The first has the header too. */
@@ -33,9 +33,29 @@ class CopyOut<Row> extends pg.Query {
 export const endOf = (sent: pg.Query | Promise<unknown>): Promise<unknown> =>
   sent instanceof pg.Query ? once(sent, 'end') : sent;
 
-/** The rows of a query with no parameters, read from bytes. pg would make a string of every field. */
-export async function copyOut<Row>(db: Queryable, select: string, readRow: ReadRow<Row>): Promise<Row[]> {
-  const query = new CopyOut(select, readRow);
+const PARAMETER = /\$(\d+)(::\w+(?:\[])?)?/g;
+
+/**
+ * COPY takes no parameters, so they go through settings that last for the transaction, in hex, which cannot be read as
+ * SQL. Written into the COPY itself, each would get an entry of its own in the server's statistics.
+ */
+function statementsOf(select: string, values: readonly (string | number)[]): string {
+  const settings = values.map((value, at) => {
+    const text = `convert_from(decode('${Buffer.from(String(value)).toString('hex')}', 'hex'), 'UTF8')`;
+    return `set_config('tahini.value_${at + 1}', ${text}, true) value_${at + 1}`;
+  });
+  const bound = select.replace(PARAMETER, "(select current_setting('tahini.value_$1')$2)$2");
+  return `select from ${settings.join()}; copy (${bound}) to stdout binary`;
+}
+
+/** The rows of a query, read from bytes. pg would make a string of every field. A parameter is text, unless it is cast. */
+export async function copyOut<Row>(
+  db: Queryable,
+  select: string,
+  values: readonly (string | number)[],
+  readRow: ReadRow<Row>,
+): Promise<Row[]> {
+  const query = new CopyOut(statementsOf(select, values), readRow);
   await endOf(db.query(query as never));
   return query.copied;
 }

@@ -70,10 +70,11 @@ export class InputHashes {
     while (start < end) {
       const [next] = await copyOut(
         db,
-        `select coalesce(max("offset") + 1, ${end}), coalesce(string_agg(input_hash || int8send("offset"), ''), '') from (
+        `select coalesce(max("offset") + 1, $2::bigint), coalesce(string_agg(input_hash || int8send("offset"), ''), '') from (
            select input_hash, "offset" from ${versionsOf(dataset)}
-           where "offset" >= ${start} and "offset" < ${end} and latest is not false order by "offset" limit ${OFFSETS_PER_READ}
+           where "offset" >= $1::bigint and "offset" < $2::bigint and latest is not false order by "offset" limit ${OFFSETS_PER_READ}
          ) page`,
+        [start, end],
         (row, at) => {
           this.add(new DataView(row.buffer, row.byteOffset + at + 16, row.readInt32BE(at + 12)));
           return integerAt(row, at + 4);

@@ -1,6 +1,6 @@
 import type { Queryable } from '../store';
 import { type Dataset, keysOf, versionCountOf, versionsOf } from './datasets';
-import { numbersLiteral, selectVersions, textLiteral } from './select-versions';
+import { selectVersions } from './select-versions';
 import { storedId, type Version } from './version';
 
 const PAGE_ROWS = 2000;
@@ -41,18 +41,18 @@ export function readPage(db: Queryable, dataset: Dataset, filter: VersionFilter)
   // The filter says "is not false" so that the planner cannot choose the index of latest ids, and sort.
   const order = filter.newestFirst ? '"offset" desc' : '"offset"';
   const table = versionsOf(dataset);
+  const { end, mayContain = [] } = filter;
   const isLatest =
-    filter.end === undefined
+    end === undefined
       ? 'latest is not false'
-      : `(latest or (select "offset" from ${table} where previous = version."offset") >= ${filter.end})`;
+      : `(latest or (select "offset" from ${table} where previous = version."offset") >= $4::bigint)`;
   const conditions = [
-    `"offset" > ${Number(after)} and "offset" < ${Math.min(before, filter.end ?? before)}`,
-    offsets && `"offset" = any(${numbersLiteral(offsets)})`,
+    '"offset" > $1::bigint and "offset" < $2::bigint',
+    offsets && '"offset" = any($5::bigint[])',
     filter.latestOnly && isLatest,
     filter.liveOnly && 'not deleted',
-    ...(filter.mayContain ?? []).map(
-      (word) =>
-        `(octet_length(body) > length(body) or lower(body collate "C") like ${textLiteral(`%${word}%`)})`,
+    ...mayContain.map(
+      (_, at) => `(octet_length(body) > length(body) or lower(body collate "C") like $${at + 6})`,
     ),
   ];
   return selectVersions(
@@ -60,8 +60,16 @@ export function readPage(db: Queryable, dataset: Dataset, filter: VersionFilter)
     `from (
        select *, sum(octet_length(body)) over (order by ${order} rows unbounded preceding) - octet_length(body) as bytes
        from ${table} version where ${conditions.filter(Boolean).join(' and ')}
-       order by ${order} limit ${Math.min(limit, PAGE_ROWS)}
+       order by ${order} limit $3::bigint
      ) page where bytes < ${PAGE_BYTES} order by ${order}`,
+    [
+      after,
+      Math.min(before, end ?? before),
+      Math.min(limit, PAGE_ROWS),
+      end ?? '',
+      numberList(offsets ?? []),
+      ...mayContain.map((word) => `%${word}%`),
+    ],
   );
 }
 
@@ -116,8 +124,9 @@ export async function* readVersions(
 }
 
 export function findLatest(db: Queryable, dataset: Dataset, ids: readonly string[]): Promise<Version[]> {
-  const list = listedIds(textLiteral(idList(ids.map(storedId))));
-  return selectVersions(db, `from ${versionsOf(dataset)} where latest and id = any(${list})`);
+  return selectVersions(db, `from ${versionsOf(dataset)} where latest and ${ID_IN_LIST}`, [
+    idList(ids.map(storedId)),
+  ]);
 }
 
 /** The versions of one entity, newest first, by following `previous`. */
@@ -132,10 +141,11 @@ export function readHistory(
   return selectVersions(
     db,
     `from (with recursive chain as (
-       select * from ${table} where latest and id = ${textLiteral(storedId(id))}
+       select * from ${table} where latest and id = $1
        union all select older.* from chain join ${table} older on older."offset" = chain.previous
-       ${latestOnly ? `where chain."offset" >= ${Number(end)}` : ''}
-     ) table chain) chain where "offset" < ${Math.min(before, end)} ${liveOnly ? 'and not deleted' : ''} limit ${Number(limit)}`,
+       ${latestOnly ? 'where chain."offset" >= $4::bigint' : ''}
+     ) table chain) chain where "offset" < $2::bigint ${liveOnly ? 'and not deleted' : ''} limit $3::bigint`,
+    [storedId(id), Math.min(before, end), limit, end],
   );
 }
 
@@ -152,13 +162,14 @@ export async function findByKeys(
     db,
     `from (
        select array_agg("offset") as offsets, count(*) from (
-         select "offset" from ${keysOf(indexKey)} where key = any(${numbersLiteral(keys)}) limit ${limit + 1}
+         select "offset" from ${keysOf(indexKey)} where key = any($1::bigint[]) limit $2::bigint + 1
        ) entries
      ) found, lateral (
        (select "offset", previous, ts, deleted, latest, hash, id, body from ${versionsOf(dataset)}
-        where count <= ${limit} and "offset" = any(offsets) offset 0)
-       union all select ${TOO_MANY}, null, 0, false, false, decode(md5(''), 'hex'), '', '' where count > ${limit}
+        where count <= $2::bigint and "offset" = any(offsets) offset 0)
+       union all select ${TOO_MANY}, null, 0, false, false, decode(md5(''), 'hex'), '', '' where count > $2::bigint
      ) version`,
+    [numberList(keys), limit],
   );
   return versions[0]?.offset === TOO_MANY ? undefined : versions;
 }

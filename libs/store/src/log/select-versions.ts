@@ -22,17 +22,15 @@ function readVersion(row: Buffer, at: number): Version {
   };
 }
 
-/** In hex, no text can be read as SQL. */
-export const textLiteral = (text: string): string =>
-  `(select convert_from(decode('${Buffer.from(text).toString('hex')}', 'hex'), 'UTF8'))`;
-
-export const numbersLiteral = (numbers: readonly number[]): string =>
-  `'{${numbers.map(Number).join()}}'::bigint[]`;
-
-/** `rest` is a query from its `from` on. COPY takes no parameters, so values come as the literals above. */
-export const selectVersions = (db: Queryable, rest: string): Promise<Version[]> =>
+/** `rest` is a query from its `from` on. */
+export const selectVersions = (
+  db: Queryable,
+  rest: string,
+  values: (string | number)[],
+): Promise<Version[]> =>
   copyOut(
     db,
     `select "offset", coalesce(previous, -1), ts, deleted, latest, hash, id, body ${rest}`,
+    values,
     readVersion,
   );
