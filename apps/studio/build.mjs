@@ -6,11 +6,16 @@ import { writeLicences } from '../../scripts/licences.mjs';
 
 process.chdir(fileURLToPath(new URL('.', import.meta.url)));
 const next = fileURLToPath(import.meta.resolve('next/dist/bin/next'));
-const { status } = spawnSync(process.execPath, [next, 'build'], {
+console.log('Building the studio.');
+const { status, stdout } = spawnSync(process.execPath, [next, 'build'], {
   env: { ...process.env, NEXT_TELEMETRY_DISABLED: '1' },
-  stdio: 'inherit',
+  // What Next prints for a good build is of no use to whoever starts a hub.
+  stdio: ['ignore', 'pipe', 'inherit'],
 });
-if (status !== 0) process.exit(status ?? 1);
+if (status !== 0) {
+  console.error(String(stdout));
+  process.exit(status ?? 1);
+}
 
 rmSync('../../dist/studio', { recursive: true, force: true });
 cpSync('out', '../../dist/studio', { recursive: true });
