@@ -117,6 +117,11 @@ describe('XML', () => {
       Buffer.from('<?xml version="1.0" encoding="ISO-8859-1"?><a>ø</a>', 'latin1'),
       true,
     ],
+    [
+      `${declared}<a>€</a>`,
+      Buffer.from('<?xml version="1.0" encoding="windows-1252"?><a>\x80</a>', 'latin1'),
+      true,
+    ],
     ['<a> x</a>', '<a>x</a>', false],
     ['<a><b></a>', '<a><b></a>', true],
     ['<a><b></a>', '<a><b> </a>', false],

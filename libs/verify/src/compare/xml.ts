@@ -19,7 +19,9 @@ function decodeXml(bytes: Buffer): string {
   const start = bytes.toString('latin1', 0, 200);
   const marked = { '\xff\xfe': 'utf-16le', '\xfe\xff': 'utf-16be' }[start.slice(0, 2)];
   const declared = /^<\?xml[^>]*encoding\s*=\s*["']([^"']+)/.exec(start)?.[1];
-  return new TextDecoder(marked ?? declared, { fatal: true }).decode(bytes);
+  const decoder = new TextDecoder(marked ?? declared, { fatal: true });
+  // Unless it streams, Node reads windows-1252 as Latin-1, and € becomes a control character.
+  return decoder.decode(bytes, { stream: true }) + decoder.decode();
 }
 
 function parse(bytes: Buffer): { root: Element; standalone?: string } {
