@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { describe } from '@tahini/problem';
 import { defineDatasetSink, defineSource, defineSystem, z } from '@tahini/sdk';
-import { Catalog, nextCronTime, splitConfigs } from './index';
+import { Catalog, nextCronTime, parseSubset, splitConfigs } from './index';
 
 const about = { summary: '', example: {} };
 const connectors = {
@@ -130,6 +130,31 @@ test('an option that lacks its variable leaves those beside it in force', () => 
     plan: { source: { ifEmpty: 'fail' } },
   });
   expect(catalogOf(pipeWith('scheduled')).pipe('p').pump.mode).toBe('manual');
+});
+
+test('a pipe does not run on a guess at a setting of the metadata', () => {
+  const gone = '$ENV(gone)';
+  const under = (settings, own = {}) =>
+    catalogOf(`[${JSON.stringify({ type: 'metadata', ...settings })}, ${pipe(own)}]`);
+  const obstacleIn = (catalog) => catalog.obstacleOf(catalog.pipe('p'))?.message;
+  const unnamed = under({ namespaced_identifiers: gone });
+
+  expect(obstacleIn(unnamed)).toContain(
+    'It goes by the metadata\'s "namespaced_identifiers", which cannot be read. The variable "gone" is not set.',
+  );
+  expect(() => parseSubset('["eq", "_S.a", 1]', 'p', unnamed.defaults)).toThrow('"gone" is not set');
+  expect(obstacleIn(unnamed.with({ variables: new Map([['gone', 'false']]) }))).toBeUndefined();
+  expect(
+    obstacleIn(under({ namespaced_identifiers: gone }, { namespaced_identifiers: true })),
+  ).toBeUndefined();
+  expect(obstacleIn(under({ namespaced_identifiers: 'yes' }))).toContain('Make it true or false');
+  expect(obstacleIn(under({ namespaces: { default: { a: `${gone}/a/` } } }))).toContain('"namespaces"');
+  for (const key of ['if_source_empty', 'reprocessing_policy', 'rescan_when_config_changes'])
+    expect(obstacleIn(under({ global_defaults: { [key]: gone } }))).toContain(`"${key}"`);
+  expect(obstacleIn(under({ global_defaults: gone }))).toContain('"gone" is not set');
+  expect(obstacleIn(under({}, { reprocessing_policy: gone }))).toContain('"gone" is not set');
+  expect(obstacleIn(under({ global_defaults: { use_signalling_internally: gone } }))).toBeUndefined();
+  expect(under({ task_manager: { disable_user_pipes: gone } }).areSchedulesOff).toBe(true);
 });
 
 test('after a change of a variable, only the pipes that may name it are read again', () => {

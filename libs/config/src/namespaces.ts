@@ -1,4 +1,5 @@
 import { z } from '@tahini/sdk';
+import type { Defaults } from './metadata';
 import type { Section } from './section';
 
 const names = z.object({ identity: z.string().optional(), property: z.string().optional() });
@@ -21,13 +22,17 @@ export interface Namespaces {
   removes?: boolean;
 }
 
-export function readNamespaces(pipe: Section, pipeId: string, isOnByDefault: boolean): Namespaces {
+export function readNamespaces(
+  pipe: Section,
+  pipeId: string,
+  defaults: Pick<Defaults, 'namespaced_identifiers'>,
+): Namespaces {
   const read = pipe.read(namespaceOptions);
   pipe.at('namespaces').reportOtherKeys(Object.keys(names.shape));
   return {
     identity: read?.namespaces.identity ?? pipeId,
     property: read?.namespaces.property ?? pipeId,
-    isOn: read?.namespaced_identifiers ?? isOnByDefault,
+    isOn: read?.namespaced_identifiers ?? defaults.namespaced_identifiers,
     adds: read?.add_namespaces,
     removes: read?.remove_namespaces,
   };

@@ -11,7 +11,7 @@ import { chosenIn } from './conditional';
 import { type ConfigDocument, ID_RULE, isValidId } from './config-document';
 import type { Finding } from './findings';
 import { type MappingConfig, readMapping } from './mapping';
-import { type Defaults, uriPrefixesOf } from './metadata';
+import { type Defaults, uriPrefixesOf, watchDefaults } from './metadata';
 import { NAMESPACE_KEYS, type Namespaces, readNamespaces } from './namespaces';
 import { readPermissions } from './permissions';
 import type { Variant } from './pipe-variants';
@@ -38,6 +38,14 @@ export const pipeOptions = labels.extend({
   disable_set_last_seen: z.boolean().default(false),
 });
 const PARTS = ['source', 'transform', 'sink'];
+/** With a guess in place of one of these, the output could be wrong. */
+const DECISIVE = [
+  ...PARTS,
+  ...NAMESPACE_KEYS,
+  ...COMPLETENESS_KEYS,
+  'reprocessing_policy',
+  'rescan_when_config_changes',
+];
 const KEYS = [
   '_id',
   'pump',
@@ -161,16 +169,17 @@ function checkDatasetId(section: Section, id: string | undefined): void {
 
 export function readFilledPipe(
   document: ConfigDocument,
-  { variables, defaults, connectors, mappings, standIn }: PipeContext,
+  { variables, defaults: given, connectors, mappings, standIn }: PipeContext,
 ): FilledPipe {
   const { id } = document;
   const section = Section.of(document, variables);
+  const { defaults, hasGuessed } = watchDefaults(given, section.report);
   section.reportOtherKeys(KEYS);
   const options = section.read(pipeOptions) ?? section.salvage(pipeOptions);
   const permissions = readPermissions(section, 'pipe');
   const pump = readPump(section.at('pump'), id);
   const compaction = readCompaction(section.at('compaction'), defaults.compaction);
-  const names = readNamespaces(section, id, defaults.namespaced_identifiers);
+  const names = readNamespaces(section, id, defaults);
   const naming = { pipeId: id, namespaces: names.isOn ? names : undefined, ...uriPrefixesOf(defaults) };
   const [sourceAt, sinkAt] = [
     chosenIn(section.at('source')),
@@ -217,10 +226,13 @@ export function readFilledPipe(
     removes: names.removes ?? (names.isOn && !target),
   };
 
+  const policy = options.reprocessing_policy ?? defaults.reprocessing_policy;
+  const rescans = options.rescan_when_config_changes ?? defaults.rescan_when_config_changes;
   const findings = blamingUnloadedPlugins(section, connectors);
   const canRun =
     findings.every(({ severity }) => severity === 'warning') &&
-    ![...PARTS, ...NAMESPACE_KEYS].some((key) => section.at(key).lacksVariable);
+    !hasGuessed() &&
+    !DECISIVE.some((key) => section.at(key).lacksVariable);
   const content = encodeSorted([
     { ...namespaces, ...uriPrefixesOf(defaults) },
     ...PARTS.map((key) => section.at(key).exact),
@@ -233,8 +245,6 @@ export function readFilledPipe(
     ...functions.map(({ origin }) => origin?.revision),
   ];
   const fingerprint = createHash('sha256').update(content).update(revisions.join('')).digest('base64url');
-  const policy = options.reprocessing_policy ?? defaults.reprocessing_policy;
-  const rescans = options.rescan_when_config_changes ?? defaults.rescan_when_config_changes;
   const actsOutside =
     sink?.definition.kind === 'outside' || steps.some((step) => !isDtl(step) && step.hasSideEffects);
   // Sending again may do harm, and reading an outside source again may be costly. That needs both settings, as in Sesam.

@@ -11,7 +11,8 @@ export async function readTransformFile(file: string, warn?: (warning: Problem) 
   const section = Section.of({ file, text: await readTextFile(file, file) }, new Map());
   const isPipe = section.at('type').plain === 'pipe';
   const pipeId = isPipe ? String(section.at('_id').plain) : undefined;
-  const namespaces = pipeId === undefined ? undefined : readNamespaces(section, pipeId, false);
+  const namespaces =
+    pipeId === undefined ? undefined : readNamespaces(section, pipeId, { namespaced_identifiers: false });
   const transform = isPipe ? section.at('transform') : section;
   const steps = readTransforms(
     transform,
