@@ -130,6 +130,23 @@ test('a refused entity is set aside alone, makes the run incomplete, and is sent
   expect(hub.taken()).toEqual(['e000004']);
 });
 
+test('when a failure cannot be stored, no later commit stores the position past it', async () => {
+  const pump = { max_write_errors_in_retry_dataset: 5, max_consecutive_write_errors: 5 };
+  await using hub = await openDepot(inbox(), outbound({ pump }));
+  await hub.push('in', ids('a', 'b', 'c'));
+  await hub.store.query(`create sequence tries;
+    create function fail_once() returns trigger language plpgsql as $$
+      begin if nextval('tries') = 1 then raise 'No luck.'; end if; return new; end $$;
+    create trigger fail_once before insert on failed_entity for each row execute function fail_once()`);
+  hub.depot.check = refusing('b', refused);
+  expect(await hub.run('out')).toMatchObject({ status: 'failed' });
+  expect(hub.taken()).toContain('a');
+
+  hub.depot.check = () => {};
+  await hub.run('out');
+  expect(hub.taken()).toContain('b');
+});
+
 test('by default a refused entity blocks the pipe until it is dismissed, and nothing is sent twice', async () => {
   await using hub = await openDepot(inbox(), outbound({}, { size: 1 }));
   await hub.push('in', ids('a', 'b', 'c'));
