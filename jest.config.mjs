@@ -13,6 +13,7 @@ export default {
     // Fastify's middleware plugin, which Nest loads and Tahini skips, requires an ES module. Jest cannot do that.
     '^path-to-regexp$': '<rootDir>/node_modules/path-to-regexp/dist/index.js',
   },
+  testEnvironment: './test/support/environment.mjs',
   globalSetup: './test/support/global-setup.mjs',
   globalTeardown: './test/support/global-teardown.mjs',
   testSequencer: './test/support/sequencer.mjs',

@@ -1,5 +1,6 @@
 import type { Browser } from 'playwright-core';
 import { findOrInstall, type Program } from '@tahini/launcher';
+import { atFileEnd } from './file-end';
 
 const program: Program = {
   title: 'Chromium',
@@ -19,7 +20,7 @@ export async function findChromium(): Promise<string> {
 export async function launchChromium({ isTimed = false } = {}): Promise<Browser> {
   // Loaded here because it is large, and most tests that import this library need no browser.
   const { chromium } = await import('playwright-core');
-  return chromium.launch({
+  const launching = chromium.launch({
     executablePath: await findChromium(),
     args: [
       '--disable-gpu',
@@ -34,4 +35,6 @@ export async function launchChromium({ isTimed = false } = {}): Promise<Browser>
       ...(isTimed ? [] : ['--js-flags=--max-lazy --no-opt --no-maglev']),
     ],
   });
+  atFileEnd(async () => (await launching).close());
+  return launching;
 }

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
+import { atFileEnd } from './file-end';
 
 const built = fileURLToPath(new URL('../../dist/tahini.js', import.meta.url));
 
@@ -14,6 +15,7 @@ export function spawnTahini(args, { env = {}, cwd = undefined, program = built }
     cwd,
     env: { ...process.env, ...env },
   });
+  atFileEnd(() => child.kill());
   const output = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr'])
     child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { atFileEnd } from './file-end';
 
 /** For a `beforeAll` that may have to install its server first. */
 export const INSTALL_MS = 600_000;
@@ -47,6 +48,7 @@ export async function startServer(command, isReady, options = {}) {
     child.stdin.end();
     await ended;
   };
+  atFileEnd(stop);
   for (const deadline = Date.now() + 180_000; !(await isReady().catch(() => false)); await sleep(100)) {
     if (!hasEnded && Date.now() < deadline) continue;
     await stop();

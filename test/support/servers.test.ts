@@ -1,7 +1,10 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
 import { expect, test } from '@jest/globals';
 import { Redis } from 'ioredis';
 import pg from 'pg';
-import { createDatabase, launchChromium, redisUrl } from './index';
+import { findChromium } from './chromium';
+import { createDatabase, INSTALL_MS, launchChromium, redisUrl } from './index';
 
 async function query(url, statement) {
   const client = new pg.Client(url);
@@ -38,3 +41,19 @@ test('Chromium runs a page, and closes at the end of its block', async () => {
   }
   expect(launched.isConnected()).toBe(false);
 });
+
+test(
+  'Jest ends when a set-up fails with a browser and a server open',
+  async () => {
+    await findChromium();
+    const jest = ['--experimental-vm-modules', 'node_modules/jest/bin/jest.js', '-i', '--roots=test/support'];
+    const options = ['--testMatch=**/failed-start.fixture.ts', '--globalSetup=', '--globalTeardown='];
+    const run = promisify(execFile)(process.execPath, [...jest, ...options], { timeout: 40_000 });
+    await expect(run).rejects.toMatchObject({
+      code: 1,
+      killed: false,
+      stderr: expect.stringContaining('The hub did not start.'),
+    });
+  },
+  INSTALL_MS,
+);

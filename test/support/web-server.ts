@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { atFileEnd } from './file-end';
 
 /** A server on loopback. `answer` gives a value to send as JSON, or ends the response itself and gives nothing. */
 export async function serve(answer) {
@@ -12,6 +13,7 @@ export async function serve(answer) {
       response.setHeader('content-type', 'application/json').end(JSON.stringify(value));
   }).listen(0, '127.0.0.1');
   await once(server, 'listening');
+  atFileEnd(() => server.close().closeAllConnections());
   api.url = `http://127.0.0.1:${server.address().port}`;
   return Object.assign(api, {
     async [Symbol.asyncDispose]() {
