@@ -69,6 +69,11 @@ test('systems and variables have a history too', async () => {
 
   expect(system.history).toEqual([{ revision: system.revision, text }]);
   expect((await hub.request('GET', '/api/env')).body).toEqual({ depth: 7 });
+
+  const idsOf = async (query) =>
+    (await hub.request('GET', `/api/config-history/entity?${query}`)).body.map(({ _id }) => _id);
+  expect(await idsOf('entity_ids=depth/port/none')).toEqual(['port', 'depth', 'depth', 'depth']);
+  expect(await idsOf('entity_id=%00')).toEqual([]);
 });
 
 test('the metadata is read and saved like any config', async () => {

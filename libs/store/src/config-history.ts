@@ -20,6 +20,8 @@ export interface RecordedChange {
 }
 
 export interface ChangeFilter extends Partial<Pick<RecordedChange, 'kind' | 'id' | 'revision'>> {
+  /** In place of `id`. */
+  ids?: readonly string[];
   /** Keys are above `after` and below `before`. */
   after?: number;
   before?: number;
@@ -29,17 +31,26 @@ export interface ChangeFilter extends Partial<Pick<RecordedChange, 'kind' | 'id'
 
 /** Newest first, by default. */
 export async function findConfigChanges(db: Queryable, filter: ChangeFilter): Promise<RecordedChange[]> {
-  const { kind, id, revision, after = -1, before = Number.MAX_SAFE_INTEGER, limit } = filter;
+  const {
+    kind,
+    id,
+    ids = id === undefined ? undefined : [id],
+    revision,
+    after = -1,
+    before = Number.MAX_SAFE_INTEGER,
+    limit,
+  } = filter;
   const { rows } = await db.query<RecordedChange>(
     `select key, kind, id, revision, text, origin, changed_at as "changedAt", changed_by as "changedBy",
        (select email from account where id = changed_by) as "changedByEmail",
        (select text from config_change where (kind, id) = (change.kind, change.id) and revision < change.revision
         order by revision desc limit 1) as "previousText"
      from config_change change
-     where ($1::text is null or kind = $1) and ($2::text is null or id = $2) and ($3::bigint is null or revision = $3)
+     where ($1::text is null or kind = $1) and ($2::text[] is null or id = any($2)) and ($3::bigint is null or revision = $3)
        and key > $4 and key < $5
      order by key ${filter.oldestFirst ? '' : 'desc'} limit $6`,
-    [kind, id, revision, after, before, limit],
+    // Postgres refuses a NUL, which no id has.
+    [kind, ids?.filter((each) => !each.includes('\0')), revision, after, before, limit],
   );
   return rows;
 }

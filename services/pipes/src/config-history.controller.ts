@@ -29,6 +29,13 @@ function textOf(change: RecordedChange): string {
   });
 }
 
+function idsIn(query: QueryParameters): string[] {
+  // No id has a slash.
+  const ids = [query.text('entity_id') ?? [], query.text('entity_ids')?.split('/') ?? []].flat();
+  if (ids.length > 0) return ids;
+  throw new Problem('invalid-parameter', { problem: 'The parameter "entity_id" is missing.' });
+}
+
 @Controller('api/config-history')
 export class ConfigHistoryController {
   constructor(private readonly store: Store) {}
@@ -36,10 +43,8 @@ export class ConfigHistoryController {
   @Get('entity')
   @Rule('role')
   entity(@CallerRights() rights: Rights, @QueryParameters() query: QueryParameters): StreamableFile {
-    const id = query.allow('entity_id', 'since', 'limit', 'reverse').text('entity_id');
-    if (id === undefined)
-      throw new Problem('invalid-parameter', { problem: 'The parameter "entity_id" is missing.' });
-    const filter = { id, oldestFirst: !query.flag('reverse'), limit: query.integer('limit') ?? Infinity };
+    const ids = idsIn(query.allow('entity_id', 'entity_ids', 'since', 'limit', 'reverse'));
+    const filter = { ids, oldestFirst: !query.flag('reverse'), limit: query.integer('limit') ?? Infinity };
     return streamedReply(
       jsonArray(this.pages(rights, filter, query.integer('since', -1)), textOf),
       JSON_TYPE,

@@ -1,6 +1,7 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { keyOf } from '@tahini/config';
-import { askAboutEach, type ServiceApi } from '../remote/service-api';
+import type { ServiceApi } from '../remote/service-api';
+import { type Change, readHistories } from './histories';
 import { digestOf, type LastSync } from './last-sync';
 
 /** A config or a variable. */
@@ -24,27 +25,11 @@ export interface Difference {
   change?: Change;
 }
 
-interface Change {
-  kind: string;
-  origin: keyof typeof ORIGINS;
-  at: string;
-  by: string | null;
-  text: string | null;
-}
-
 type Pair = Omit<Difference, 'side' | 'change'>;
 
 const ORIGINS = { edit: 'an edit', upload: 'an upload', project: 'its project folder' };
-const HISTORY_DEPTH = 200;
 
 const digest = (item: Item | undefined): string | undefined => item && digestOf(item.text);
-
-async function changesOf(api: ServiceApi, { kind, id }: Pair): Promise<Change[]> {
-  const query = { entity_id: id, reverse: true, limit: HISTORY_DEPTH };
-  const text = await api.text('config-history/entity', { query });
-  const history = JSON.parse(text) as { _change: Change }[];
-  return history.flatMap(({ _change: change }) => (change.kind === kind ? change : []));
-}
 
 /** For a fresh checkout, which has only the hub's history to go by. */
 function sideByHistory({ inFolder }: Pair, changes: readonly Change[]): Side {
@@ -71,8 +56,9 @@ export async function findDifferences(
     .map(([key, { kind, id }]) => ({ kind, id, inFolder: folder.get(key), inHub: hub.get(key) }))
     .filter(({ inFolder, inHub }) => digest(inFolder) !== digest(inHub));
   if (last) return pairs.map((pair) => ({ ...pair, side: sideByLastSync(pair, last) }));
-  return askAboutEach(pairs, async (pair) => {
-    const changes = await changesOf(api, pair);
+  const changesOf = await readHistories(api, pairs);
+  return pairs.map((pair) => {
+    const changes = changesOf(pair);
     return { ...pair, side: sideByHistory(pair, changes), change: changes[0] };
   });
 }
@@ -86,10 +72,17 @@ function stateOf({ side, inFolder, inHub }: Difference): string {
 }
 
 /** A line for each, which tells who has changed it in the hub. */
-export function describeDifferences(api: ServiceApi, differences: readonly Difference[]): Promise<string[]> {
-  return askAboutEach(differences, async (difference) => {
+export async function describeDifferences(
+  api: ServiceApi,
+  differences: readonly Difference[],
+): Promise<string[]> {
+  const changesOf = await readHistories(
+    api,
+    differences.filter(({ side, change }) => side !== 'folder' && !change),
+  );
+  return differences.map((difference) => {
     const { kind, id, inFolder, side } = difference;
-    const change = side !== 'folder' && (difference.change ?? (await changesOf(api, difference))[0]);
+    const change = side !== 'folder' && (difference.change ?? changesOf(difference)[0]);
     const when = change ? ` (${change.by ?? ORIGINS[change.origin]} at ${change.at})` : '';
     return `${kind} "${id}"${inFolder?.file ? `, ${inFolder.file}` : ''}: ${stateOf(difference)}${when}`;
   });

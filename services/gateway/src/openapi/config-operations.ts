@@ -33,7 +33,11 @@ export const configOperations: Operations = {
   'PUT /config-all': { summary: 'Replaces every group.', ...upload },
   'GET /config-history/entity': {
     summary: 'Every saved version of the configs and the variable with an id.',
-    query: { entity_id: text('The id. It must be given.'), ...paging },
+    query: {
+      entity_id: text('The id. Give this or `entity_ids`.'),
+      entity_ids: text('Several ids, with slashes between.'),
+      ...paging,
+    },
     gives: z.array(is.ConfigVersion),
   },
 
