@@ -2,15 +2,15 @@ import { Catalog, type ConfigDocument } from '@tahini/config';
 import { Signer } from '@tahini/keys';
 import { Plugins } from '@tahini/plugins';
 import { type Actor, isAdministrator, type Policy, type Rights, UNLIMITED } from '@tahini/policy';
-import { enforceOutbound, type NetworkSettings, OPEN_NETWORK } from '@tahini/network';
+import { enforceOutbound } from '@tahini/network';
 import type { Connectors } from '@tahini/sdk';
 import { Problem } from '@tahini/problem';
 import {
   appendLogEntry,
   ConfigRow,
   type NewLogEntry,
-  prepared,
   type Queryable,
+  readHubState,
   readPermissionLists,
   readPermissionsVersion,
   type Store,
@@ -99,13 +99,8 @@ export class Hub {
 
   /** Never stale, and one small query when nothing has changed. All work starts here, so it also brings the outbound rules. */
   async configs(): Promise<Configs> {
-    const { rows } = await this.store.query<Omit<Configs, 'catalog'> & { network: Partial<NetworkSettings> }>(
-      prepared(
-        'select id as "hubId", config_version as version, project_folder as "projectFolder", network from hub',
-      ),
-    );
-    const { network, ...hub } = rows[0]!;
-    enforceOutbound({ ...OPEN_NETWORK, ...network });
+    const { network, ...hub } = await readHubState(this.store);
+    enforceOutbound(network);
     if (this.loading?.version !== hub.version) {
       const configs = this.loadCatalog().then((catalog) => (this.loaded = { ...hub, catalog }));
       configs.catch(() => (this.loading = undefined));

@@ -1,5 +1,7 @@
+import { type NetworkSettings, OPEN_NETWORK } from '@tahini/network';
 import type { ChangeOrigin } from './config-history';
-import type { Transaction } from './store';
+import { prepared } from './prepared';
+import type { Queryable, Transaction } from './store';
 import type { ConfigRow, ProjectItemRow } from './tables/config-rows';
 
 type ConfigKey = Pick<ConfigRow, 'kind' | 'id'>;
@@ -13,6 +15,23 @@ export interface ConfigWrites {
   variables: ReadonlyMap<string, string | undefined>;
   origin: ChangeOrigin;
   project?: { folder: string; items: readonly ProjectItemRow[] };
+}
+
+export interface HubState {
+  hubId: string;
+  /** Grows with each change of a config or a variable. */
+  version: number;
+  projectFolder: string | null;
+  network: NetworkSettings;
+}
+
+export async function readHubState(db: Queryable): Promise<HubState> {
+  const { rows } = await db.query<HubState>(
+    prepared(
+      'select id as "hubId", config_version as version, project_folder as "projectFolder", network from hub',
+    ),
+  );
+  return { ...rows[0]!, network: { ...OPEN_NETWORK, ...rows[0]!.network } };
 }
 
 const columns = <Row>(rows: readonly Row[], ...keys: (keyof Row)[]): unknown[][] =>

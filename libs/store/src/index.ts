@@ -6,12 +6,11 @@ export { readMailServer, saveMailServer } from './mail-server';
 export type { MailServer } from './mail-server';
 export { deleteSecret, saveSecret } from './secrets';
 export { ConfigRow, HubRow, ProjectItemRow, SecretRow, VariableRow } from './tables/config-rows';
-export { DatasetRow } from './tables/dataset-row';
 export { LogEntryRow } from './tables/log-entry-row';
 export type { LogKind } from './tables/log-entry-row';
 export { PumpRow, RunRow } from './tables/run-rows';
 export type { RunStatus, RunTrigger } from './tables/run-rows';
-export { dropSecretsOf, writeConfigs } from './configs';
+export { dropSecretsOf, readHubState, writeConfigs } from './configs';
 export { findConfigChanges } from './config-history';
 export { importVersions, isCopy } from './log/import-versions';
 export type { ImportedVersion, Original } from './log/import-versions';
@@ -19,7 +18,6 @@ export type { ChangeFilter, ChangeOrigin, RecordedChange } from './config-histor
 export type { ConfigWrites } from './configs';
 export {
   findExpiredLeases,
-  LEASE_SECONDS,
   LeaseLost,
   releaseLease,
   renewLease,
@@ -185,13 +183,13 @@ export type { PermissionList } from './permission-lists';
 export { changeNetworkSettings, readNetworkSettings } from './network-settings';
 export {
   findSuccessor,
-  hasOtherUsers,
   lockSealedValues,
   readSealedValues,
   replaceSealedValue,
   retireKey,
 } from './sealed-values';
 export type { SealedValue } from './sealed-values';
+export { hasOtherUsers } from './other-users';
 export { inAuditScope } from './audit-scope';
 export type { AuditScope } from './audit-scope';
 export { readHubUsage } from './hub-usage';

@@ -2,7 +2,7 @@ import { Problem } from '@tahini/problem';
 import { prepared } from './prepared';
 import type { Queryable, Transaction } from './store';
 
-export const LEASE_SECONDS = 10;
+const LEASE_SECONDS = 10;
 
 /** The right to run a pipe. Whoever takes it over raises the fence, and the earlier holder's writes are refused. */
 export interface Lease {

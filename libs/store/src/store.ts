@@ -7,8 +7,8 @@ import { messageOf, Problem } from '@tahini/problem';
 import { committing } from './after-commit';
 import { migrations } from './migrations';
 import { compareMigrations, readAppliedMigrations } from './migrations/ledger';
+import { hasOtherUsers } from './other-users';
 import type { Prepared } from './prepared';
-import { hasOtherUsers } from './sealed-values';
 import { tables } from './tables';
 
 export interface Queryable {

@@ -3,7 +3,7 @@ import { from as copyFrom } from 'pg-copy-streams';
 import { MigrationExecutor, type QueryRunner } from 'typeorm';
 import { Problem } from '@tahini/problem';
 import { compareMigrations, readAppliedMigrations } from '../migrations/ledger';
-import { hasOtherUsers } from '../sealed-values';
+import { hasOtherUsers } from '../other-users';
 import type { Store, Transaction } from '../store';
 import type { DatabaseLayout } from './dump';
 import { COPY_SETTINGS, copyTarget, describeTables, explainLockShortage, listObjects } from './layout';
