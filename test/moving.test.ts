@@ -1,7 +1,9 @@
 import { once } from 'node:events';
+import { readdir } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import {
+  createFolder,
   dataset,
   dtl,
   eventually,
@@ -181,6 +183,24 @@ test('compare names the entities and fields that differ', async () => {
   );
   expect(stdout).toContain('11,999 same\n  "c7" is only here\n  "late" is only there\n');
   expect(await compare('--dataset', 'flags', '--ignore', 'na*')).toMatchObject({ status: 0 });
+});
+
+test('compare leaves no files behind when it is interrupted', async () => {
+  await using temporary = await createFolder({});
+  await using node = await serve(({ url, response }) =>
+    url.pathname === '/api/datasets' ? [{ _id: 'flags' }] : void response.write('[{"_id": "no"},'),
+  );
+  const { child, ended } = spawnTahini([...both('compare', 'with', node.url), '--dataset', 'flags'], {
+    env: { TMPDIR: temporary.path },
+  });
+  const left = async () =>
+    (await readdir(temporary.path)).filter((name) => name.startsWith('tahini-compare-'));
+  await eventually(async () => expect([node.requests.length, (await left()).length]).toEqual([2, 1]));
+
+  child.kill('SIGINT');
+
+  expect(await ended).toMatchObject({ status: 1, stderr: expect.stringContaining('was interrupted') });
+  expect(await left()).toEqual([]);
 });
 
 test('another migration catches up where it can, and only --replace undoes what this hub has written', async () => {

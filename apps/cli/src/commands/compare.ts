@@ -1,11 +1,12 @@
 import { glob } from '@tahini/dtl';
 import { type Dict, encodeSorted, type Entity, getField, isDict, type Value } from '@tahini/entity';
 import { didYouMean, Problem } from '@tahini/problem';
-import { compareDataset, type Comparison } from '../moving/compare-dataset';
+import { compareDataset, type Comparing, type Comparison } from '../moving/compare-dataset';
 import { type DatasetResource, listDatasets } from '../moving/datasets';
 import { startProgress } from '../progress';
 import { connect, connectTo, type NodeOptions } from '../remote/connect';
 import { path, type ServiceApi } from '../remote/service-api';
+import { stopSignal } from '../stop-signal';
 
 export interface CompareOptions extends NodeOptions {
   with: string;
@@ -61,8 +62,7 @@ function* differingFields(here: Dict, there: Dict, prefix = ''): Generator<strin
 async function describeMismatches(
   id: string,
   { counts, examples, same }: Comparison,
-  hubs: ServiceApi[],
-  clean: (entity: Entity) => Entity,
+  { hubs, clean, signal }: Comparing,
 ): Promise<string[]> {
   const { different, onlyHere, onlyThere } = counts;
   const lines = [
@@ -70,7 +70,7 @@ async function describeMismatches(
   ];
   for (const entityId of examples.different) {
     const read = (api: ServiceApi): Promise<Entity> =>
-      api.json<Entity>(path`datasets/${id}/entity`, { query: { entity_id: entityId } });
+      api.json<Entity>(path`datasets/${id}/entity`, { query: { entity_id: entityId }, signal });
     const [here, there] = (await Promise.all(hubs.map(read))).map(clean);
     const fields = [...differingFields(here!, there!)];
     const more = fields.length > SHOWN_FIELDS ? [`and ${fields.length - SHOWN_FIELDS} more fields`] : [];
@@ -106,6 +106,8 @@ export async function compare(options: CompareOptions): Promise<void> {
   const [here, there] = [await listDatasets(hubs[0]), await listDatasets(other)];
   const ids = chosen([...new Set([...here.keys(), ...there.keys()])].sort(), options.dataset);
   const [clean, progress] = [cleaner(options.ignore ?? []), startProgress()];
+  // So that Ctrl-C too removes the temporary folder, which holds the entities' ids.
+  const signal = stopSignal();
   let differing = 0;
   for (const id of ids) {
     const both = [here.get(id), there.get(id)].filter((each) => each !== undefined);
@@ -123,19 +125,14 @@ export async function compare(options: CompareOptions): Promise<void> {
     let read = 0;
     const onProgress = (count: number): void =>
       progress.update(`${id}: read ${number((read += count))} entities`);
-    const result = await compareDataset(id, {
-      hubs,
-      size: sizeOf(both),
-      shown: options.show,
-      clean,
-      onProgress,
-    }).finally(() => progress.clear());
+    const comparing = { hubs, size: sizeOf(both), shown: options.show, clean, onProgress, signal };
+    const result = await compareDataset(id, comparing).finally(() => progress.clear());
     const isSame = Object.values(result.counts).every((count) => count === 0);
     if (!isSame) differing++;
     console.log(
       isSame
         ? `same ${id}: ${number(result.same)} ${result.same === 1 ? 'entity' : 'entities'}`
-        : (await describeMismatches(id, result, hubs, clean)).join('\n'),
+        : (await describeMismatches(id, result, comparing)).join('\n'),
     );
   }
   console.log(`${ids.length - differing} same, ${differing} different`);

@@ -23,6 +23,7 @@ export interface Comparing {
   shown: number;
   clean: (entity: Entity) => Entity;
   onProgress: (read: number) => void;
+  signal: AbortSignal;
 }
 
 const PART_ENTITIES = 100_000;
@@ -81,7 +82,7 @@ async function* latestOf(api: ServiceApi, id: string, signal: AbortSignal): Asyn
 
 /** The hubs give their entities in different orders, so they meet in parts on disk. */
 export async function compareDataset(id: string, comparing: Comparing): Promise<Comparison> {
-  const { hubs, size, shown } = comparing;
+  const { hubs, size, shown, signal } = comparing;
   const parts = size === undefined ? PARTS_OF_UNKNOWN_SIZE : Math.floor(size / PART_ENTITIES) + 1;
   const result: Comparison = {
     same: 0,
@@ -96,10 +97,12 @@ export async function compareDataset(id: string, comparing: Comparing): Promise<
     Array.from({ length: parts }, (_, part) => join(folder, `${side}-${part}`)),
   );
   const reading = new AbortController();
-  const spills = hubs.map((api, side) => spill(latestOf(api, id, reading.signal), files[side]!, comparing));
+  const ending = AbortSignal.any([signal, reading.signal]);
+  const spills = hubs.map((api, side) => spill(latestOf(api, id, ending), files[side]!, comparing));
   try {
     await Promise.all(spills);
     for (let part = 0; part < parts; part++) {
+      signal.throwIfAborted();
       const [here, there] = [await digestsIn(files[0]![part]!), await digestsIn(files[1]![part]!)];
       for (const [key, digest] of here) {
         if (digest === there.get(key)) result.same++;

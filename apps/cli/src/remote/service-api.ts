@@ -67,6 +67,7 @@ export class ServiceApi {
       body,
       signal,
     }).catch((error: unknown) => {
+      signal?.throwIfAborted();
       throw this.unreachable(error);
     });
     const status = reply.statusCode;
@@ -74,7 +75,7 @@ export class ServiceApi {
     const message = messageIn(await reply.body.text().catch(() => ''));
     throw new Problem('refused', {
       kind: KINDS[status] ?? (status >= 500 || status === 429 ? 'unavailable' : 'invalid'),
-      problem: `${this.url} answered ${method} /api/${route} with ${status}:\n${message}`,
+      problem: `${this.url} answered ${method} ${url.pathname} with ${status}:\n${message}`,
     });
   }
 
