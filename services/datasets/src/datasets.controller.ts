@@ -151,11 +151,12 @@ export class DatasetsController {
     @QueryParameters() query: QueryParameters,
     @RequestBody() body: RequestBody,
   ): Promise<object> {
-    query.allow('generation', 'max_updated', 'populated');
+    query.allow('generation', 'max_updated', 'populated', 'populated_at');
     const imported = await importDataset(this.hub, caller.id, id, body.chunks(), {
       generation: generationIn(query),
       nextOffset: (query.integer('max_updated') ?? -1) + 1,
       isPopulated: query.flag('populated'),
+      populatedAt: query.integer('populated_at'),
     });
     return { ...(await this.get(id)), imported };
   }

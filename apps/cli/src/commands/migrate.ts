@@ -1,6 +1,6 @@
 import { InvalidArgumentError } from 'commander';
 import pLimit from 'p-limit';
-import { isObstacle, type Pipe } from '@tahini/config';
+import { isObstacle } from '@tahini/config';
 import { encode } from '@tahini/entity';
 import { describe, didYouMean, messageOf, Problem } from '@tahini/problem';
 import { say } from '../messages';
@@ -11,6 +11,7 @@ import { handoverOf, type NodePump } from '../moving/handover';
 import { missingSecrets } from '../moving/missing-secrets';
 import { startProgress } from '../progress';
 import { connect, connectTo, type NodeOptions } from '../remote/connect';
+import { operatePumps } from '../remote/operate-pumps';
 import { askAboutEach, path, type ServiceApi } from '../remote/service-api';
 
 export interface MigrateOptions extends NodeOptions {
@@ -50,6 +51,7 @@ async function copyDatasets(
   { skip = [], replace = false }: MigrateOptions,
 ): Promise<Map<string, Outcome>> {
   const ids = [...(await listDatasets(node)).keys()].filter((id) => !skip.includes(id));
+  const ownIds = new Set((await listDatasets(hub)).keys());
   const [outcomes, failures, progress] = [new Map<string, Outcome>(), [] as string[], startProgress()];
   const onProgress = (id: string, share: number): void =>
     progress.update(
@@ -60,7 +62,7 @@ async function copyDatasets(
   const copy = async (id: string): Promise<void> => {
     if (isCutOff) return;
     try {
-      const outcome = await copyDataset(id, { node, hub, replaces: replace, onProgress });
+      const outcome = await copyDataset(id, { node, hub, replaces: replace, ownIds, onProgress });
       outcomes.set(id, outcome);
       progress.clear();
       console.log(
@@ -86,7 +88,7 @@ export async function migrate(options: MigrateOptions): Promise<void> {
   if ((await hub.requireHubId()) === (await node.hubId()))
     throw new InvalidArgumentError('--from and --node name the same hub.');
   await refuseUnknownSkips(node, options.skip);
-  const operate = ({ id }: Pipe, operation: string, fields = {}): Promise<void> =>
+  const operate = (id: string, operation: string, fields: object): Promise<void> =>
     hub.operate(path`pipes/${id}/pump`, { operation, ...fields });
 
   // Read before the data, so that no offset is past what the copies hold.
@@ -96,13 +98,12 @@ export async function migrate(options: MigrateOptions): Promise<void> {
       runtime,
     ]),
   );
-  const { catalog, pipeIds, editedIds, notes } = await copyConfigs(node, hub);
+  const { catalog, pipeIds, editedIds, addedIds, notes } = await copyConfigs(node, hub);
   const pipes = pipeIds.map((id) => catalog.pipe(id));
   say(`The hub has the node's ${pipeIds.length} pipes. Copying its datasets.`);
-  await askAboutEach(pipes, async (pipe) => {
-    await operate(pipe, 'disable', { comment: 'It is being migrated.' });
-    await operate(pipe, 'stop');
-  });
+  const earlierIds = pipeIds.filter((id) => !addedIds.has(id));
+  await askAboutEach(earlierIds, (id) => operate(id, 'disable', { comment: 'It is being migrated.' }));
+  await operatePumps(hub, 'STOP', earlierIds);
 
   const copies = await copyDatasets(node, hub, options);
   const handovers = pipes.map((pipe) => ({
@@ -110,11 +111,13 @@ export async function migrate(options: MigrateOptions): Promise<void> {
     ...handoverOf(pipe, pumps.get(pipe.id) ?? {}, editedIds.has(pipe.id), copies),
   }));
   await askAboutEach(handovers, async ({ pipe, lastSeen }) => {
-    if (lastSeen !== undefined) await operate(pipe, 'import-last-seen', { 'last-seen': encode(lastSeen) });
+    if (lastSeen !== undefined) await operate(pipe.id, 'import-last-seen', { 'last-seen': encode(lastSeen) });
   });
-  await askAboutEach(handovers, async ({ pipe, heldBecause }) => {
-    if (!heldBecause) await operate(pipe, 'enable');
-  });
+  await operatePumps(
+    hub,
+    'ENABLE',
+    handovers.flatMap(({ pipe, heldBecause }) => (heldBecause ? [] : pipe.id)),
+  );
 
   const held = handovers.filter(({ heldBecause }) => heldBecause);
   const obstacles = catalog.contents.documents.flatMap((document) =>

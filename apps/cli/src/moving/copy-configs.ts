@@ -11,6 +11,8 @@ export interface CopiedConfigs {
   pipeIds: string[];
   /** Those of them that are not the same in the hub. */
   editedIds: Set<string>;
+  /** Those that the hub lacked. Their pumps are disabled, and have never run. */
+  addedIds: Set<string>;
   notes: string[];
 }
 
@@ -47,8 +49,9 @@ export async function copyConfigs(node: ServiceApi, hub: ServiceApi): Promise<Co
   for (const { kind, id } of [...edited, ...editedVariables.map(([id]) => ({ kind: 'variable', id }))])
     notes.push(`The ${kind} "${id}" differs from the node's, and stays as this hub has it.`);
 
+  const added = theirs.filter((document) => !texts.has(keyOf(document)));
   const contents = {
-    documents: [...own.documents, ...theirs.filter((document) => !texts.has(keyOf(document)))],
+    documents: [...own.documents, ...added],
     variables: new Map([...theirVariables, ...own.variables]),
   };
   await writeHubConfigs(hub, { ...contents, etag: own.etag }, { force: true, disable_new_pumps: true });
@@ -58,6 +61,7 @@ export async function copyConfigs(node: ServiceApi, hub: ServiceApi): Promise<Co
     catalog: new Catalog(contents, connectors),
     pipeIds: idsOf(theirs),
     editedIds: new Set(idsOf(edited)),
+    addedIds: new Set(idsOf(added)),
     notes,
   };
 }

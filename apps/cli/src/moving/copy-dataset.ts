@@ -7,6 +7,8 @@ export interface Copying {
   hub: ServiceApi;
   /** A dataset that is no plain copy of the node's is deleted and copied again. */
   replaces: boolean;
+  /** The datasets that the hub had before the copying began. */
+  ownIds: ReadonlySet<string>;
   onProgress: (id: string, share: number) => void;
 }
 
@@ -52,14 +54,20 @@ async function attempt(
   id: string,
   { node, hub, replaces, onProgress }: Copying,
   count: { versions: number },
+  isNew: boolean,
 ): Promise<Outcome> {
-  const entities = path`datasets/${id}/entities`;
-  const probe = await node.send('GET', entities, { query: { limit: 1 } }).catch(unlessMissing);
+  const readPage = (since?: number, limit = PAGE_VERSIONS): Promise<Reply> =>
+    node.send('GET', path`datasets/${id}/entities`, {
+      query: { since, limit, history: true, deleted: true },
+    });
+  // Most datasets are small, and cost only their requests. For a new one, the first page is the probe.
+  const probe = await readPage(undefined, isNew ? PAGE_VERSIONS : 1).catch(unlessMissing);
   if (!probe) return { state: 'gone' };
-  await probe.body.dump();
+  let unread = isNew ? probe : undefined;
+  if (!isNew) await probe.body.dump();
   const { generation, maxUpdated, isPopulated } = originalIn(probe);
 
-  const own = (await hub.json<Copy>(path`datasets/${id}`).catch(unlessMissing))?.runtime;
+  const own = isNew ? undefined : (await hub.json<Copy>(path`datasets/${id}`).catch(unlessMissing))?.runtime;
   let since = own?.['max-updated'] ?? undefined;
   if (own && since !== undefined) {
     const isOther = (generation ?? own.generation) !== own.generation;
@@ -71,15 +79,19 @@ async function attempt(
   }
 
   // A node that goes on writing is followed only as far as it had come.
-  while ((since ?? -1) < (maxUpdated ?? Infinity)) {
-    const page = await node.send('GET', entities, {
-      query: { since, limit: PAGE_VERSIONS, history: true, deleted: true },
-    });
+  while (unread || (since ?? -1) < (maxUpdated ?? Infinity)) {
+    const page = unread ?? (await readPage(since));
+    unread = undefined;
     try {
-      const query = { generation: originalIn(page).generation };
+      const query = {
+        generation: originalIn(page).generation,
+        populated_at: isPopulated ? maxUpdated : undefined,
+      };
       const { imported = 0, runtime } = await importTo(hub, id, { query, body: page.body });
       if (imported === 0) break;
       [count.versions, since] = [count.versions + imported, runtime['max-updated']!];
+      const isWhole = since >= (maxUpdated ?? Infinity) && query.generation === generation;
+      if (isWhole) return { state: 'copied', versions: count.versions, maxUpdated: since };
     } catch (error) {
       throw page.body.errored && !(error instanceof Problem && error.code === 'refused')
         ? node.unreachable(page.body.errored)
@@ -99,7 +111,7 @@ export async function copyDataset(id: string, copying: Copying): Promise<Outcome
   const count = { versions: 0 };
   for (let failures = 0, before = 0; ; before = count.versions) {
     try {
-      return await attempt(id, copying, count);
+      return await attempt(id, copying, count, failures === 0 && !copying.ownIds.has(id));
     } catch (error) {
       failures = count.versions > before ? 1 : failures + 1;
       if (!(error instanceof Problem) || error.kind !== 'unavailable' || failures > RETRIES) throw error;

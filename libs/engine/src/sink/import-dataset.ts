@@ -32,7 +32,7 @@ export async function importDataset(
   accountId: string,
   id: string,
   body: AsyncIterable<Uint8Array>,
-  original: Original & { isPopulated: boolean },
+  original: Original & { isPopulated: boolean; populatedAt?: number },
 ): Promise<number> {
   if (!isValidId(id))
     throw new Problem('invalid-id', { problem: "This cannot be a dataset's id.", remedy: ID_RULE });
@@ -53,7 +53,8 @@ export async function importDataset(
         await write({ generation: original.generation });
     }
     await write(original);
-    if (original.isPopulated) await markPopulated(hub.store, dataset);
+    if (original.isPopulated || last >= (original.populatedAt ?? Infinity))
+      await markPopulated(hub.store, dataset);
     return count;
   } finally {
     hub.events.announce('dataset', id);

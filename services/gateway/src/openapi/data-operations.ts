@@ -53,6 +53,7 @@ export const dataOperations: Operations = {
       generation: text("The other dataset's X-Dataset-Generation."),
       max_updated: whole('Its X-Dataset-Max-Updated, once all has been sent.'),
       populated: flag('Marks the dataset populated.'),
+      populated_at: whole('Marks it populated if the versions reach this offset.'),
     },
     body: is.Entities,
     gives: is.Imported,
