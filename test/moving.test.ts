@@ -190,12 +190,13 @@ test('compare leaves no files behind when it is interrupted', async () => {
   await using node = await serve(({ url, response }) =>
     url.pathname === '/api/datasets' ? [{ _id: 'flags' }] : void response.write('[{"_id": "no"},'),
   );
-  const { child, ended } = spawnTahini([...both('compare', 'with', node.url), '--dataset', 'flags'], {
+  const hubs = ['--node', node.url, '--jwt', 'any', '--with', node.url, '--with-jwt', 'any'];
+  const { child, ended } = spawnTahini(['compare', ...hubs], {
     env: { TMPDIR: temporary.path },
   });
   const left = async () =>
     (await readdir(temporary.path)).filter((name) => name.startsWith('tahini-compare-'));
-  await eventually(async () => expect([node.requests.length, (await left()).length]).toEqual([2, 1]));
+  await eventually(async () => expect([node.requests.length, (await left()).length]).toEqual([4, 1]));
 
   child.kill('SIGINT');
 
