@@ -16,4 +16,5 @@ export { plainText } from './plain-text';
 export { Overlay } from './overlay';
 export { Bytes, Float, Ni, Scalar, Uri, Uuid } from './scalars';
 export { plusMinutes, TimeZone } from './time-zone';
+export { parsed, unparsed, writeUnparsed } from './unparsed';
 export { type Dict, type Entity, getField, isDict, setField, type Value } from './value';

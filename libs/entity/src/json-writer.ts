@@ -49,8 +49,8 @@ export class JsonWriter {
     return this;
   }
 
-  line(value: Value, outer?: Layouts): void {
-    this.write(value, outer).mark(10);
+  line(value: Value): void {
+    this.write(value).mark(10);
   }
 
   /** For text that is JSON already. */
@@ -59,6 +59,13 @@ export class JsonWriter {
     const { bytes, end } = this;
     for (let at = 0; at < text.length; at++) bytes[end + at] = codeAt(text, at);
     this.end += text.length;
+  }
+
+  /** The same for UTF-8. */
+  raw(json: Uint8Array, start: number): void {
+    this.reserve(json.length);
+    this.bytes.set(new Uint8Array(json.buffer, json.byteOffset + start, json.length - start), this.end);
+    this.end += json.length - start;
   }
 
   /** The bytes stay as they are, and share their memory with those taken before and after. */

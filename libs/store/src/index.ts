@@ -88,7 +88,16 @@ export {
 export type { Segment } from './search/segments';
 export * from './runsets';
 export { findUnseen } from './log/unseen';
-export { bodyOf, contentOf, entityOf, idOf, storedContentOf, storedId, textOf } from './log/version';
+export {
+  bodyOf,
+  contentOf,
+  entityOf,
+  idOf,
+  storedContentOf,
+  storedId,
+  textOf,
+  unparsedEntityOf,
+} from './log/version';
 export type { Content, Version } from './log/version';
 export { holdVersions, wasNotNew, writeVersions } from './log/write-versions';
 export type { Change } from './log/write-versions';

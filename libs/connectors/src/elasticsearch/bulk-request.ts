@@ -1,5 +1,5 @@
 import { JsonWriter } from '@tahini/entity';
-import { type Change, documentFields } from './document';
+import { type Change, writeDocument } from './document';
 
 const LEAST_BYTES = 100_000;
 const MOST_BYTES = 5_000_000;
@@ -24,7 +24,7 @@ export function* requestsOf(writes: Write[], version: bigint, count = 1): Genera
     lines.ascii(entity ? '{"index":{"_index":' : '{"delete":{"_index":');
     lines.write(index).ascii(',"_id":');
     lines.write(id).ascii(versioned);
-    if (entity) lines.line(entity, documentFields);
+    if (entity) writeDocument(lines, entity).ascii('\n');
     const hasShare = count * (end - start) >= writes.length && lines.size >= LEAST_BYTES;
     if (!hasShare && lines.size < MOST_BYTES && end < writes.length) continue;
     yield { writes: writes.slice(start, end), version, body: lines.take() };

@@ -1,4 +1,4 @@
-import { encode, type Entity, onlyKeys } from '@tahini/entity';
+import { encode, type Entity, type JsonWriter, onlyKeys, writeUnparsed } from '@tahini/entity';
 import { Problem } from '@tahini/sdk';
 
 const MAX_ID_BYTES = 512;
@@ -20,7 +20,10 @@ export interface Change {
   entity?: Entity;
 }
 
-export const documentFields = onlyKeys((key) => key[0] !== '_' && key[0] !== '$');
+const documentFields = onlyKeys((key) => key[0] !== '_' && key[0] !== '$');
+
+export const writeDocument = (writer: JsonWriter, entity: Entity): JsonWriter =>
+  writeUnparsed(writer, entity) ? writer : writer.write(entity, documentFields);
 
 const unfit = (problem: string, remedy = 'Change it in a transform.'): Problem =>
   new Problem('unfit-entity', { problem, remedy });

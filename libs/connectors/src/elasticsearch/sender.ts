@@ -4,7 +4,7 @@ import { Problem, type Refill, type Refusal, type Sender, type SinkContext } fro
 import { Api, statusOf } from './api';
 import { Bulk } from './bulk';
 import type { Write } from './bulk-request';
-import { type Change, changeOf, documentFields, indexOf } from './document';
+import { type Change, changeOf, indexOf, writeDocument } from './document';
 import { Family, type Member } from './family';
 import { dropUnfinished, extendIndex, Migration } from './migration';
 import { type Design, designOf, type SinkOptions } from './options';
@@ -149,7 +149,7 @@ export class IndexSender implements Sender {
   private async keepMarker(index: string, family: Family): Promise<number | undefined> {
     const { marker } = this;
     if (!marker) return undefined;
-    const source = new JsonWriter('plain').write(marker.entity ?? {}, documentFields).takeText();
+    const source = writeDocument(new JsonWriter('plain'), marker.entity ?? {}).takeText();
     const find = async (): Promise<number | undefined> => {
       const [stored] = await this.api.get(index, [marker.id], { withSource: true });
       const isSame = !stored!._source || isDeepStrictEqual(stored!._source, JSON.parse(source));

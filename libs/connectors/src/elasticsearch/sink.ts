@@ -18,6 +18,7 @@ export const elasticsearchSink = defineSink({
   indexName: (config) => config.default_index ?? undefined,
   manageIndex,
   gathersPages: true,
+  takesUnparsed: true,
   refills: (config) => Boolean(config.default_index && (designOf(config) ?? config.index_check_document)),
   resetWarning: ({ default_index, first_run_delete_query }) =>
     first_run_delete_query

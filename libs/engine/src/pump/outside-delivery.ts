@@ -1,5 +1,5 @@
 import { Readable } from 'node:stream';
-import type { Entity } from '@tahini/entity';
+import { type Entity, parsed } from '@tahini/entity';
 import { Problem } from '@tahini/problem';
 import { retryUnavailable } from '../back-off';
 import type { Batch } from '../flow/transform-chain';
@@ -45,6 +45,7 @@ export class OutsideDelivery extends Delivery {
     private readonly sink: OutsideSink,
   ) {
     super(run, failures, position);
+    if (run.source) run.source.leavesUnparsed = sink.takesUnparsed;
     // Until a first run has reached its sink, the next must be a first run too, or a table would never be emptied.
     if (sink.isAllOrNothing || sink.isFirst) this.unsettled = position;
   }
@@ -84,6 +85,10 @@ export class OutsideDelivery extends Delivery {
       await this.send(entities.slice(start, end), outputs.slice(start, end), onPassed);
     }
     return undefined;
+  }
+
+  protected override reject(entity: Entity, problem: Problem, onPassed?: OnPassed): Promise<void> {
+    return super.reject(parsed(entity), problem, onPassed);
   }
 
   protected noteSetAside(): void {

@@ -14,6 +14,7 @@ export class OutsideSink {
   readonly isAllOrNothing: boolean;
   readonly isFirst: boolean;
   readonly gathersPages: boolean;
+  readonly takesUnparsed: boolean;
   /** The system has taken a batch. */
   hasTaken = false;
   private readonly component: Component<OutsideSinkDefinition>;
@@ -30,6 +31,9 @@ export class OutsideSink {
     this.isAllOrNothing = definition.isAllOrNothing?.(options, occasion) ?? false;
     this.isFirst = occasion.isFirst;
     this.gathersPages = definition.gathersPages === true && flow.plan.batchSize === undefined;
+    const { steps, namespaces } = flow.plan;
+    this.takesUnparsed =
+      !!definition.takesUnparsed && steps.length === 0 && !namespaces.adds && !namespaces.removes;
   }
 
   /** `attempt` runs each `send`, and may repeat it. Gives the entities that the system refused one by one. */

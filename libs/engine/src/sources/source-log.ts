@@ -9,6 +9,7 @@ import {
   type Queryable,
   readOffsets,
   readVersions,
+  unparsedEntityOf,
   type Version,
 } from '@tahini/store';
 import { mapInTurns } from '../flow/in-turns';
@@ -30,6 +31,8 @@ export interface SourceLog {
   /** Versions newer than `upTo` wait for completeness. A full read without them `wouldDelete` from the sink. */
   heldBack?: { upTo: number; wouldDelete: boolean };
   isInSubset?: (entity: Entity) => boolean;
+  /** Nothing before the sink looks at an entity's fields, and it takes them unparsed. */
+  leavesUnparsed?: boolean;
   /** Hears of each page before its entities are given. */
   onPage?: (page: readonly Version[]) => void;
 }
@@ -80,7 +83,7 @@ export async function* readSourceLog(
     ? readOffsets(db, dataset, offsets, { before: end, latestOnly: true })
     : readVersions(db, dataset, { after, before: end, latestOnly: !hasHistory });
   for await (const page of pages) {
-    const entities = await mapInTurns(page, entityOf);
+    const entities = await mapInTurns(page, log.leavesUnparsed && !isInSubset ? unparsedEntityOf : entityOf);
     // Filtered, not left out: an earlier version may have been in the subset, and the cursor must pass it.
     if (isInSubset) for (const entity of entities) if (!isInSubset(entity)) entity._filtered = true;
     log.onPage?.(page);

@@ -1,5 +1,5 @@
 import { xxh3 } from '@node-rs/xxhash';
-import { contentBytes, decodeStored, type Entity, needsEscape } from '@tahini/entity';
+import { contentBytes, decodeStored, type Entity, needsEscape, unparsed } from '@tahini/entity';
 import { Problem } from '@tahini/problem';
 
 /** Postgres indexes keys of up to about 2,700 bytes. */
@@ -74,8 +74,12 @@ export const storedContentOf = ({ id, body, hash, isDeleted }: Version): Content
   inputHash: undefined,
 });
 
-export function entityOf(version: Version): Entity {
-  const entity = decodeStored(version.body);
+export const entityOf = (version: Version): Entity => withReserved(decodeStored(version.body), version);
+
+export const unparsedEntityOf = (version: Version): Entity =>
+  withReserved(unparsed(version.id, version.body) ?? decodeStored(version.body), version);
+
+function withReserved(entity: Entity, version: Version): Entity {
   entity._deleted = version.isDeleted;
   entity._updated = version.offset;
   entity._previous = version.previous;
