@@ -198,3 +198,11 @@ test('entities that pass untouched are stored as those that a rule has copied', 
   }
   expect((await stored('untouched-2')).length).toBeGreaterThan(4);
 });
+
+test('a transaction that has passed over a failed statement does not count as stored', async () => {
+  await using hub = await openHub();
+
+  await expect(hub.store.transaction((tx) => tx.query('select 1 / 0').catch(() => 0))).rejects.toThrow(
+    'failed',
+  );
+});

@@ -45,7 +45,10 @@ export function sinkSuite(server) {
       const counts = await hub.sync({ _id: 'a', berths: 1 }, ...bad, { _id: 'z', berths: 2 });
 
       expect(counts).toMatchObject({ read: 5, written: 2, failed: 3 });
-      expect(hub.front.requests.filter(({ pathname }) => pathname === '/_bulk')).toHaveLength(1);
+      expect(hub.front.requests.filter(({ pathname }) => pathname === '/_bulk')).toHaveLength(2);
+      expect((await hub.failures()).find(({ entityId }) => entityId === 'bad').body).toContain(
+        '"berths":"many"',
+      );
       const errors = Object.fromEntries(
         (await hub.failures()).map(({ entityId, error }) => [entityId[0], error]),
       );
@@ -79,9 +82,11 @@ export function sinkSuite(server) {
       hub.front.meddle = async (body, pass) => {
         const lines = body.split('\n').slice(0, -1);
         if (sizes.push(lines.length / 2) === 1) return { status: 429 };
-        const { items } = JSON.parse((await pass(`${lines.slice(-2).join('\n')}\n`)).text);
+        await pass(`${lines.slice(-2).join('\n')}\n`);
         return {
-          text: JSON.stringify({ items: [...Array(lines.length / 2 - 1).fill({ index: busy }), ...items] }),
+          text: JSON.stringify({
+            items: [...Array(lines.length / 2 - 1).fill({ index: busy }), { index: { status: 201 } }],
+          }),
         };
       };
       await hub.sync(...numbered(3));

@@ -91,7 +91,7 @@ export interface OutsideSinkDefinition<
   batchSize?(config: z.output<Options>): number | undefined;
   /** It is quicker with large batches, so it gets several pages of a dataset at a time, unless `batch_size` is set. */
   gathersPages?: boolean;
-  /** An entity may come with only its `_` fields, and the rest as text for `writeUnparsed`. */
+  /** For built-in sinks: an entity may come with only its `_` fields, and the rest as text for `writeUnparsed`. */
   takesUnparsed?: boolean;
   /** What is sent counts only at `finish`, so a run that breaks off starts over. */
   isAllOrNothing?(config: z.output<Options>, context: Pick<SinkContext, 'isFull' | 'isFirst'>): boolean;

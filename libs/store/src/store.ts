@@ -126,7 +126,9 @@ export class Store implements Queryable {
       await tx.query(begin);
       return await committing(tx, async () => {
         const result = await work(tx);
-        await tx.query('commit');
+        // After a failed statement, Postgres answers a commit by rolling back, with no error.
+        if ((await tx.query('commit')).command !== 'COMMIT')
+          throw new Error('A statement of the transaction failed.');
         return result;
       });
     } catch (error) {

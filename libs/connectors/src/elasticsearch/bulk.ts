@@ -17,7 +17,7 @@ const failure = z.object({
 });
 const outcome = z.object({ status: z.number(), error: failure.optional() });
 const items = z.array(z.object({ index: outcome.optional(), delete: outcome.optional() }));
-const reply = z.union([z.object({ errors: z.literal(false) }), z.object({ items })]);
+const reply = z.union([z.object({ items }), z.object({ errors: z.boolean() })]);
 
 interface Failed {
   write: Write;
@@ -51,6 +51,9 @@ const problemOf = (failed: Failed): Problem =>
  * An entity's `_updated` would not do: a join changes the document under the same one, and a new dataset counts from 0.
  */
 export class Bulk {
+  /** Answering for each document costs the server much, so that is asked for only once something has failed. */
+  private asksForItems = false;
+
   constructor(
     private readonly cluster: Cluster,
     private readonly context: Pick<SinkContext, 'signal' | 'stamp' | 'log'>,
@@ -115,18 +118,25 @@ export class Bulk {
     return failures.flat();
   }
 
-  private async post({ writes, version, body }: BulkRequest): Promise<Failed[]> {
+  private async post(request: BulkRequest): Promise<Failed[]> {
+    const [{ writes, version, body }, { asksForItems }] = [request, this];
     const answer = await this.cluster.request('_bulk', {
       method: 'POST',
       headers: { 'content-type': 'application/x-ndjson', 'accept-encoding': 'identity' },
-      query: { filter_path: 'errors,items.*.status,items.*.error' },
+      query: { filter_path: asksForItems ? 'items.*.status,items.*.error' : 'errors' },
       body,
       signal: this.context.signal,
     });
     if (answer.status === 413) return this.postHalves(writes, version, answer);
-    const whole = reply.refine((given) => 'errors' in given || given.items.length === writes.length);
+    const whole = reply.refine((given) =>
+      'items' in given ? given.items.length === writes.length : !asksForItems,
+    );
     const given = await jsonOf(answer, whole);
-    return 'errors' in given ? [] : failuresIn(answer, given.items, writes);
+    if ('items' in given) return failuresIn(answer, given.items, writes);
+    if (!given.errors) return [];
+    // Under the same version, sending a document again changes nothing.
+    this.asksForItems = true;
+    return this.post(request);
   }
 
   private async postHalves(writes: Write[], version: bigint, answer: Answer): Promise<Failed[]> {

@@ -5,6 +5,7 @@ import { retryUnavailable } from '../back-off';
 import type { Batch } from '../flow/transform-chain';
 import type { Alongside } from '../sink/dataset-writer';
 import { isWanted, type OutsideSink } from '../sink/outside-sink';
+import type { SourceLog } from '../sources/source-log';
 import { Delivery, type OnPassed } from './delivery';
 import type { Failures } from './failures';
 import type { Position } from './position';
@@ -13,7 +14,8 @@ import type { PumpRun } from './pump-run';
 /** After a crash, about this much of the sending is done again. */
 const CHECKPOINT_MS = 200;
 
-const GATHERED_PAGES = 5;
+const GATHERED_PAGES = 20;
+const GATHERED_BYTES = 8 * 2 ** 20;
 const NONE: Entity[] = [];
 
 /** As `lists.flat()`, which is several times slower. */
@@ -23,9 +25,15 @@ function joined(lists: readonly Entity[][]): Entity[] {
   return all;
 }
 
-async function* gathered(pages: AsyncIterable<Entity[]>): AsyncGenerator<Entity[]> {
+async function* gathered(pages: AsyncIterable<Entity[]>, source: SourceLog): AsyncGenerator<Entity[]> {
   const held: Entity[][] = [];
-  for await (const page of pages) if (held.push(page) === GATHERED_PAGES) yield joined(held.splice(0));
+  let bytes = 0;
+  source.onPage = (page) => page.forEach(({ body }) => (bytes += body.length));
+  for await (const page of pages) {
+    if (held.push(page) < GATHERED_PAGES && bytes < GATHERED_BYTES) continue;
+    bytes = 0;
+    yield joined(held.splice(0));
+  }
   if (held.length > 0) yield joined(held);
 }
 
@@ -53,7 +61,7 @@ export class OutsideDelivery extends Delivery {
   /** A source outside may take any time over its next batch, so only a dataset's are gathered, one batch ahead. */
   override batchesOf(batches: AsyncIterable<Entity[]>): AsyncIterable<Entity[]> {
     return this.sink.gathersPages && this.run.source
-      ? Readable.from(gathered(batches), { highWaterMark: 1 })
+      ? Readable.from(gathered(batches, this.run.source), { highWaterMark: 1 })
       : batches;
   }
 
