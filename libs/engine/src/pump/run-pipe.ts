@@ -168,14 +168,20 @@ async function finish(
   counts: RunCounts,
   ms: number,
 ): Promise<void> {
-  try {
-    await hub.store.transaction(async (tx) => {
+  const record = (isLogged: boolean): Promise<void> =>
+    hub.store.transaction(async (tx) => {
       await releaseLease(tx, lease, ending.isCaughtUp ?? false);
       await endRuns(tx, run.pipeId, ['running'], ending, counts);
       if (ending.errorCode === SHUTDOWN.code && run.trigger !== 'runset')
         await queueRun(tx, { ...run, trigger: 'recovery' });
       if (RECOVERABLE.includes(ending.errorCode!)) await queueRecovery(tx, run);
-      await appendLogEntry(tx, endEntry(run, ending, counts, ms));
+      if (isLogged) await appendLogEntry(tx, endEntry(run, ending, counts, ms));
+    });
+  try {
+    await record(true).catch((error: unknown) => {
+      if (!(outageOf(error) instanceof DiskFull)) throw error;
+      // The run's own row may fit where the log has no room, and it would otherwise seem to go on.
+      return record(false);
     });
   } catch (error) {
     if (!(error instanceof LeaseLost)) throw error;
