@@ -1,7 +1,8 @@
 // Addresses are only values here. Nothing in this file opens a socket or asks a name server.
 import { afterEach, expect, test } from '@jest/globals';
 import { peerAt } from './address-list';
-import { checkNetworkSettings, InboundRules, OPEN_NETWORK, OutboundRules } from '.';
+import { OutboundRules } from './outbound';
+import { checkNetworkSettings, InboundRules, OPEN_NETWORK } from '.';
 
 const outbound = (settings = {}) => new OutboundRules({ ...OPEN_NETWORK, ...settings });
 
