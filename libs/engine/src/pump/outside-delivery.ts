@@ -2,6 +2,7 @@ import { Readable } from 'node:stream';
 import { type Entity, parsed } from '@tahini/entity';
 import { Problem } from '@tahini/problem';
 import { retryUnavailable } from '../back-off';
+import { flattened } from '../flattened';
 import type { Batch } from '../flow/transform-chain';
 import type { Alongside } from '../sink/dataset-writer';
 import { isWanted, type OutsideSink } from '../sink/outside-sink';
@@ -18,13 +19,6 @@ const GATHERED_PAGES = 20;
 const GATHERED_BYTES = 8 * 2 ** 20;
 const NONE: Entity[] = [];
 
-/** As `lists.flat()`, which is several times slower. */
-function joined(lists: readonly Entity[][]): Entity[] {
-  const all: Entity[] = [];
-  for (const list of lists) for (const entity of list) all.push(entity);
-  return all;
-}
-
 async function* gathered(pages: AsyncIterable<Entity[]>, source: SourceLog): AsyncGenerator<Entity[]> {
   const held: Entity[][] = [];
   let bytes = 0;
@@ -32,9 +26,9 @@ async function* gathered(pages: AsyncIterable<Entity[]>, source: SourceLog): Asy
   for await (const page of pages) {
     if (held.push(page) < GATHERED_PAGES && bytes < GATHERED_BYTES) continue;
     bytes = 0;
-    yield joined(held.splice(0));
+    yield flattened(held.splice(0));
   }
-  if (held.length > 0) yield joined(held);
+  if (held.length > 0) yield flattened(held);
 }
 
 /** The position is stored after what it covers was sent, so the system gets each change at least once. */
@@ -107,7 +101,7 @@ export class OutsideDelivery extends Delivery {
     const { pipe, signal } = this.run;
     signal.throwIfAborted();
     const outcome = await this.blame(() =>
-      this.sink.send(joined(outputs), (send) => retryUnavailable(send, pipe.pump, signal)),
+      this.sink.send(flattened(outputs), (send) => retryUnavailable(send, pipe.pump, signal)),
     );
     if (this.sink.hasTaken && !this.sink.isAllOrNothing) this.unsettled = undefined;
     if (outcome instanceof Problem) {

@@ -1,5 +1,6 @@
 import type { MergePlan } from '@tahini/config';
 import { type Entity, equalityKey, equals, Ni, setField, type Value } from '@tahini/entity';
+import { flattened } from '../../flattened';
 import type { Part } from './part';
 
 const isInternal = (key: string): boolean => key[0] === '_';
@@ -12,16 +13,6 @@ function distinct(values: Value[]): Value[] {
     return values.filter((value, at) => values.findIndex((other) => equals(other, value)) === at);
   const seen = new Set<string>();
   return values.filter((value) => seen.size < seen.add(equalityKey(value)).size);
-}
-
-/** As `values.flat()`, which is several times slower. */
-function flattened(values: Value[]): Value[] {
-  const items: Value[] = [];
-  for (const value of values) {
-    if (Array.isArray(value)) for (const item of value) items.push(item);
-    else items.push(value);
-  }
-  return items;
 }
 
 /** Takes the value that each part has. */
