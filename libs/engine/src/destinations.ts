@@ -12,6 +12,7 @@ import {
   type Queryable,
   stagingId,
   type Version,
+  unstoredId,
 } from '@tahini/store';
 import { dependencyKey } from './flow/joins';
 import type { Hub } from './hub';
@@ -98,7 +99,7 @@ async function outputsOf(
   if (!sink) return [];
   const ids = position.hasLineage ? await findChildren(db, pumpKey, sourceIds, MAX_ENTITIES + 1) : sourceIds;
   return (await findLatest(db, sink, ids)).map((version) => ({
-    entityId: entityOf(version)._id as string,
+    entityId: unstoredId(version.id),
     isDeleted: version.isDeleted,
   }));
 }

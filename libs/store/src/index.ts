@@ -97,6 +97,7 @@ export {
   storedId,
   textOf,
   unparsedEntityOf,
+  unstoredId,
 } from './log/version';
 export type { Content, Version } from './log/version';
 export { holdVersions, wasNotNew, writeVersions } from './log/write-versions';

@@ -1,6 +1,6 @@
 import type { Type } from '@nestjs/common';
 import { ArgsType, Field, Float, ID, Int, ObjectType } from '@nestjs/graphql';
-import { entityOf, textOf, type Version } from '@tahini/store';
+import { textOf, unstoredId, type Version } from '@tahini/store';
 import { FederatedType } from '@tahini/subgraph';
 import { DatasetsModule } from './datasets.module';
 
@@ -37,7 +37,7 @@ export class EntityVersion {
 
 export const shownVersion = (version: Version): EntityVersion => ({
   ...version,
-  entityId: entityOf(version)._id as string,
+  entityId: unstoredId(version.id),
   time: new Date(version.ts / 1000),
   json: textOf(version),
 });
