@@ -30,6 +30,8 @@ const pending = ({ prepare }: Subject): SystemStatus =>
 /** A status is stored, and renewed when someone asks for one that is out of date. An unwatched hub contacts nothing. */
 @Injectable()
 export class StatusService implements OnModuleDestroy {
+  /** Counts the starts that ended after their system was deleted. Each may have left a container. */
+  lateStarts = 0;
   // Apart, since a pull can take minutes.
   private readonly queues = { tests: pLimit(AT_ONCE), starts: pLimit(AT_ONCE) };
   private readonly underWay = new Map<string, Promise<void>>();
@@ -128,6 +130,7 @@ export class StatusService implements OnModuleDestroy {
       if (this.isStopped) return { ...pending(subject), lastsSeconds: 0 };
       throw error;
     });
+    if (prepare && !(await this.hub.catalog()).systems.has(system.id)) this.lateStarts++;
     await this.repository.save(system.id, stamp, verdict, verdict.lastsSeconds);
   }
 

@@ -16,7 +16,7 @@ const LISTING_MS = 60_000;
 export class Supervisor implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly loop = new Loop(() => this.step());
   private lastRound = new Date();
-  private swept = { version: -1, at: 0 };
+  private swept = { changes: -1, at: 0 };
   private complaint?: string;
 
   constructor(
@@ -48,8 +48,9 @@ export class Supervisor implements OnApplicationBootstrap, OnModuleDestroy {
     if (this.swept.at === 0) await this.stored.expirePassed(ids);
     if (ids.length > 0) await this.statuses.of(ids);
     await this.pullWhatIsDue(catalog);
-    if (version === this.swept.version && Date.now() < this.swept.at + LISTING_MS) return;
-    this.swept = { version, at: Date.now() };
+    const changes = version + this.statuses.lateStarts;
+    if (changes === this.swept.changes && Date.now() < this.swept.at + LISTING_MS) return;
+    this.swept = { changes, at: Date.now() };
     await this.sweep(hubId);
     this.complaint = undefined;
   }
