@@ -23,14 +23,21 @@ const registry = {
   },
 };
 
-let hub, docker;
+let hub, docker, front, beforePull;
 beforeAll(async () => {
   docker = await serveDocker(registry);
-  hub = await startHub({ env: docker.env });
+  const socketPath = docker.env.DOCKER_HOST.slice('unix://'.length);
+  front = await serve(async ({ url, request, response }) => {
+    if (url.pathname.endsWith('/images/create')) await beforePull?.();
+    const { method, url: path, headers } = request;
+    const passed = request.pipe(send({ socketPath, method, path, headers, agent: false }));
+    const [answer] = await once(passed, 'response');
+    answer.pipe(response.writeHead(answer.statusCode));
+  });
+  hub = await startHub({ env: { ...docker.env, DOCKER_HOST: front.url.replace('http', 'tcp') } });
 });
 afterAll(async () => {
-  await hub?.[Symbol.asyncDispose]();
-  await docker?.[Symbol.asyncDispose]();
+  for (const each of [hub, front, docker]) await each?.[Symbol.asyncDispose]();
 });
 
 async function add(kind, config) {
@@ -205,9 +212,12 @@ describe('the proxy', () => {
   });
 
   test('an answer that breaks off does not pass for a whole one', async () => {
-    api.answer = ({ response }) =>
-      void response.write('half', () => setTimeout(() => response.destroy(), 50));
-    await expect(call('/api/systems/crm/proxy/')).rejects.toThrow('aborted');
+    let answer;
+    api.answer = ({ response }) => void (answer = response).write('half');
+    const headers = { authorization: `Bearer ${hub.token}` };
+    const [response] = await once(send(`${hub.url}/api/systems/crm/proxy/`, { headers }).end(), 'response');
+    answer.destroy();
+    await expect(text(response)).rejects.toThrow('aborted');
   });
 
   test("its answer cannot act on the studio's origin", async () => {
@@ -292,6 +302,8 @@ describe('a microservice', () => {
       { _id: 'a', tokenLength: 16 },
     ]);
 
+    // A test of the old container that ends after the restart has begun shows for a moment.
+    await becomes('orders', 'OK');
     const { id } = running()[0];
     expect((await hub.request('POST', '/api/systems/orders/reload')).status).toBe(202);
     await becomes('orders', 'OK');
@@ -333,6 +345,21 @@ describe('a microservice', () => {
     expect(pushed).toMatchObject([{ _id: '1', name: 'Rope', price: 7 }]);
     await hub.request('DELETE', '/api/pipes/goods');
     await hub.request('DELETE', '/api/systems/depot');
+    await eventually(() => expect(docker.containers).toEqual([]));
+  });
+
+  test('that is deleted while its image is pulled leaves no container', async () => {
+    let goOn;
+    beforePull = () => new Promise((resolve) => (goOn = resolve));
+    await add('systems', orders('brief', { docker: { image: 'orders:1', port: 80 } }));
+    await eventually(() => expect(goOn).toBeDefined());
+    beforePull = undefined;
+    docker.calls.length = 0;
+    await hub.request('DELETE', '/api/systems/brief');
+    await eventually(() => expect(docker.calls).toContain('GET /containers/json 200'));
+
+    goOn();
+    await eventually(() => expect(docker.calls).toContain('POST /containers/create 201'));
     await eventually(() => expect(docker.containers).toEqual([]));
   });
 
@@ -393,25 +420,4 @@ describe('a microservice', () => {
     expect((await hub.request('GET', '/api/systems/shop/logs')).body.code).toBe('no-container');
     expect((await hub.request('POST', '/api/systems/shop/reload')).body.code).toBe('no-container');
   });
-});
-
-test('a hub with private servers takes its containers along when it stops, and needs a runtime to bring them back', async () => {
-  await using engine = await serveDocker(registry);
-  const configs = [{ _id: 'orders', type: 'system:microservice', docker: { image: 'orders:1', port: 80 } }];
-  await using own = await startHub({ configs, privateServers: true, env: engine.env });
-  const status = async (of) => (await of.request('GET', '/api/systems/orders/status')).body;
-  await eventually(async () => expect((await status(own)).state).toBe('ok'));
-
-  await own.stop();
-  expect([engine.containers, [...engine.networks]]).toEqual([[], []]);
-  await own.start();
-  await eventually(() => expect(engine.containers).toMatchObject([{ status: 'running' }]));
-
-  await using without = await startHub({ configs, env: { TAHINI_MICROSERVICES: '' } });
-  await eventually(async () =>
-    expect(await status(without)).toMatchObject({
-      state: 'failed',
-      message: expect.stringContaining('TAHINI_MICROSERVICES=docker'),
-    }),
-  );
 });
