@@ -1,20 +1,28 @@
-import { afterEach, expect, jest, test } from '@jest/globals';
+import { afterAll, afterEach, beforeEach, expect, jest, test } from '@jest/globals';
 import { appendLogEntry } from '@tahini/store';
 import { startGateway, until } from './gateway/start';
 
+const hub = await startGateway();
+const listeners = () => hub.events.listeners.listenerCount('log');
+
+afterAll(() => hub[Symbol.asyncDispose]());
 afterEach(() => void jest.restoreAllMocks());
+beforeEach(async () => {
+  // The last test's subscriptions end a moment after their sockets.
+  await until(() => listeners() === 0);
+  await hub.store.query('truncate log_entry, run, pump, config restart identity cascade');
+});
 
 const write = (db, message, more = {}) =>
   appendLogEntry(db, { kind: 'info', path: 'test', message, ...more });
 const messages = (entries) => entries.map(({ message }) => message);
 
-async function addRun(hub, pipeId) {
+async function addRun(pipeId) {
   const insert = `insert into run (pipe_id, status, trigger) values ($1, 'succeeded', 'manual') returning id`;
   return (await hub.store.query(insert, [pipeId])).rows[0].id;
 }
 
 test('the log is filtered and paged, oldest first', async () => {
-  await using hub = await startGateway();
   await write(hub.store, 'a', { pipeId: 'docks', runId: 7 });
   await write(hub.store, 'b', { pipeId: 'docks', kind: 'error' });
   await write(hub.store, 'c', { pipeId: 'ferries' });
@@ -39,9 +47,8 @@ test('the log is filtered and paged, oldest first', async () => {
 });
 
 test('an entry names its pipe and run while they exist', async () => {
-  await using hub = await startGateway();
   await hub.addPipe('docks');
-  const runId = await addRun(hub, 'docks');
+  const runId = await addRun('docks');
   await write(hub.store, 'here', { pipeId: 'docks', runId });
   await write(hub.store, 'gone', { pipeId: 'ferries', runId: 99, accountId: 'command' });
 
@@ -58,12 +65,11 @@ test('an entry names its pipe and run while they exist', async () => {
 });
 
 test('a page of pipes costs a query per field, not per row', async () => {
-  await using hub = await startGateway();
   const { me } = (await hub.query('{ me { id } }', await hub.setUp())).data;
   for (let number = 10; number < 30; number++) {
     const pipeId = `p${number}`;
     await hub.addPipe(pipeId);
-    const runId = await addRun(hub, pipeId);
+    const runId = await addRun(pipeId);
     for (const step of 'abc')
       await write(hub.store, `${pipeId} ${step}`, { pipeId, runId, accountId: me.id });
   }
@@ -88,7 +94,6 @@ test('a page of pipes costs a query per field, not per row', async () => {
 });
 
 test('each event of a subscription is joined afresh', async () => {
-  await using hub = await startGateway();
   await using socket = hub.connect();
   await hub.addPipe('docks');
   const events = socket.iterate(
@@ -108,7 +113,6 @@ test('each event of a subscription is joined afresh', async () => {
 });
 
 test('without a cursor a subscription starts at the present, and a bad cursor is refused', async () => {
-  await using hub = await startGateway();
   await using socket = hub.connect();
   await write(hub.store, 'old');
   const listening = jest.spyOn(hub.events, 'on');
@@ -123,7 +127,6 @@ test('without a cursor a subscription starts at the present, and a bad cursor is
 });
 
 test('resuming among concurrent writers skips and repeats nothing, though most announcements are lost', async () => {
-  await using hub = await startGateway();
   const writers = Array.from({ length: 6 }, async (_, writer) => {
     for (let line = 0; line < 150; line++) {
       // The pause lets a later writer commit first, were nothing to prevent it.
@@ -144,7 +147,8 @@ test('resuming among concurrent writers skips and repeats nothing, though most a
     const query = 'subscription ($after: ID) { logged(pipeId: "docks", after: $after) { id message } }';
     for await (const { data } of socket.iterate(query, { after: seen.at(-1)?.id ?? '0' })) {
       seen.push(...data.logged);
-      if (++batches === 2 || seen.length >= 600) break;
+      // No one batch holds all, so there is a second connection however late the first begins.
+      if (++batches === Math.min(connections, 2) || seen.length >= 600) break;
     }
   }
   await Promise.all(writers);
@@ -157,7 +161,6 @@ test('resuming among concurrent writers skips and repeats nothing, though most a
 });
 
 test('a long backlog comes in bounded batches, and leaving ends the listening', async () => {
-  await using hub = await startGateway();
   await using socket = hub.connect();
   await hub.store.query(
     `insert into log_entry (time, kind, path, message) select now(), 'info', '', '' from generate_series(1, 1200)`,
@@ -167,7 +170,6 @@ test('a long backlog comes in bounded batches, and leaving ends the listening', 
   for (let batch = 0; batch < 3; batch++) lastIds.push((await events.next()).value.data.logged.at(-1).id);
   expect(lastIds).toEqual(['500', '1000', '1200']);
 
-  const listeners = () => hub.events.listeners.listenerCount('log');
   await until(() => listeners() === 1);
   await events.return();
   await until(() => listeners() === 0);
