@@ -57,11 +57,20 @@ test('one query joins all six subgraphs, with no SQL query per row', async () =>
     configs: [...pipes, ...systems, pipe('reader', dataset('p0'), manual)],
     env,
   });
-  await Promise.all(pipes.map(({ _id }) => hub.run(_id)));
+  for (const { _id } of pipes) await hub.request('POST', `/api/pipes/${_id}/pump`, 'operation=start');
+  await eventually(async () => {
+    const statuses = (await hub.query('{ pipes { status } }')).pipes.map(({ status }) => status);
+    expect(statuses.filter((status) => status === 'SUCCEEDED')).toHaveLength(pipes.length);
+  });
 
-  tapped.sent.length = 0;
-  const answer = await hub.query(JOINED);
-  const statements = tapped.sent.filter((text) => /select/i.test(text)).length;
+  // The indexer and the monitor add queries of their own now and then.
+  const { answer, statements } = await eventually(async () => {
+    tapped.sent.length = 0;
+    const answer = await hub.query(JOINED);
+    const statements = tapped.sent.filter((text) => /select/i.test(text)).length;
+    expect(statements).toBeLessThan(50);
+    return { answer, statements };
+  });
 
   expect(answer.pipes[0]).toEqual({
     id: 'p0',
@@ -93,7 +102,6 @@ test('one query joins all six subgraphs, with no SQL query per row', async () =>
   });
   expect(answer.pipes.at(-1)).toMatchObject({ id: 'reader', system: null, sinkDataset: null });
   expect(statements).toBeGreaterThan(5);
-  expect(statements).toBeLessThan(50);
 });
 
 describe('a small hub', () => {

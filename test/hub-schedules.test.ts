@@ -47,11 +47,13 @@ test('a pump runs by its interval, one run at a time, and a failing neighbour do
     ),
   );
   expect(most).toBe(1);
-  expect((await state('broken')).runs).toContainEqual({
-    status: 'FAILED',
-    trigger: 'SCHEDULE',
-    waitingFor: null,
-  });
+  await eventually(async () =>
+    expect((await state('broken')).runs).toContainEqual({
+      status: 'FAILED',
+      trigger: 'SCHEDULE',
+      waitingFor: null,
+    }),
+  );
   for (const id of ['often', 'broken']) await hub.request('DELETE', `/api/pipes/${id}`);
 });
 
@@ -63,19 +65,20 @@ test('a change flows at once through pipes that are scheduled, and not through t
     pipe('c', dataset('b'), hourly),
     pipe('by-hand', dataset('a'), manual),
     pipe('never', dataset('a'), { pump: { mode: 'off' } }),
-    pipe('monthly', dataset('a'), { pump: { cron_expression: '0 0 1 * ?' } }),
+    pipe('monthly', dataset('a'), { pump: { cron_expression: '0 0 1 * ? 2099' } }),
   );
   for (const n of [1, 2]) {
     await push('a', { _id: 'x', n });
     await eventually(async () => expect(await hub.live('c')).toMatchObject([{ n }]));
   }
 
-  const now = new Date();
-  const nextRunAt = new Date(Date.UTC(now.getUTCFullYear(), now.getUTCMonth() + 1)).toISOString();
   expect(await state('monthly')).toEqual({
     status: 'IDLE',
     runs: [],
-    schedule: { description: 'At 00:00, on day 1 of the month (UTC)', nextRunAt },
+    schedule: {
+      description: 'At 00:00, on day 1 of the month, only in 2099 (UTC)',
+      nextRunAt: '2099-01-01T00:00:00.000Z',
+    },
   });
   expect(await state('by-hand')).toMatchObject({ runs: [], schedule: { description: 'By hand' } });
   expect(await state('never')).toMatchObject({ runs: [], status: 'OFF' });
