@@ -25,8 +25,8 @@ const faults = {
 };
 const reads = {
   ...faults,
-  late: `setTimeout(() => { throw new Error('Too late.'); }, 300); yield [{ _id: 'a' }];`,
-  slow: `await new Promise((resolve) => setTimeout(resolve, 1000)); yield [{ _id: 'a' }];`,
+  late: `fetch(process.env.SHOP_URL + '/late').then(() => setTimeout(() => { throw new Error('Too late.'); })); yield [{ _id: 'a' }];`,
+  slow: `await fetch(process.env.SHOP_URL + '/slow'); yield [{ _id: 'a' }];`,
   fetch: `await fetch(process.env.SHOP_URL); yield [];`,
   busy: 'for (;;);',
   frozen: 'await null; for (;;);',
@@ -46,23 +46,19 @@ const text = {
   ),
   'plugins/text/icon.svg': '<svg xmlns="http://www.w3.org/2000/svg"><script>alert(1)</script></svg>',
 };
-const env = { TAHINI_PLUGIN_LOAD_SECONDS: '4' };
 let hub, shop;
 
 beforeAll(async () => {
   shop = await serve(() => []);
   hub = await startHub({
-    env: { ...env, SHOP_URL: shop.url },
+    env: { SHOP_URL: shop.url },
     configs: [
       ...Object.keys(reads).map((name) => pipe(name, { type: `odd.${name}` }, manual)),
       { ...shouting, ...manual },
-      pipe('orphan', { type: 'hangs.a' }),
     ],
     files: {
       ...sourcesPlugin('odd', reads),
       ...text,
-      ...pluginFiles('hangs', { sources: ['hangs.a'] }, forever),
-      ...pluginFiles('loops', {}, 'for (;;);'),
       ...pluginFiles('exits', {}, 'process.exit(0);'),
       ...pluginFiles('sulks', {}, 'export default { init() { throw new Error("Not today."); } };'),
     },
@@ -70,35 +66,62 @@ beforeAll(async () => {
 });
 afterAll(() => Promise.all([hub?.[Symbol.asyncDispose](), shop?.[Symbol.asyncDispose]()]));
 
-const listed = async () => {
-  const { plugins } = await hub.query(
+const notLoaded = (problem) => ({ health: 'NOT_LOADED', problem: expect.stringContaining(problem) });
+const listed = async (of = hub) => {
+  const { plugins } = await of.query(
     '{ plugins { name health problem icon functions lastError { message } } }',
   );
   return Object.fromEntries(plugins.map(({ name, ...rest }) => [name, rest]));
 };
 
 test('the hub starts without the plugins that fail, and names them', async () => {
-  const notLoaded = (problem) => ({ health: 'NOT_LOADED', problem: expect.stringContaining(problem) });
-
   expect(await listed()).toMatchObject({
     text: {
       health: 'WORKING',
       functions: ['text.shout'],
       icon: expect.stringMatching(/^data:image\/svg\+xml;base64,/),
     },
-    hangs: notLoaded('did not finish loading within 4 s'),
-    loops: notLoaded('did not finish loading within 4 s'),
     exits: notLoaded('It called process.exit().'),
     sulks: { health: 'NOT_STARTED', problem: 'The plugin "sulks" failed in init: Not today.' },
   });
-  expect(hub.stderr).toContain('The plugin "loops" is not loaded.');
-  expect(hub.stderr).toContain('source.type: This needs the plugin "hangs", which is not loaded.');
+});
+
+// Apart, since a sound plugin too could miss so short a limit. Those that come with Tahini have none.
+test('a hub starts without the plugins that never finish loading', async () => {
+  await using hasty = await startHub({
+    env: { TAHINI_PLUGIN_LOAD_SECONDS: '1' },
+    configs: [pipe('orphan', { type: 'hangs.a' })],
+    files: {
+      ...pluginFiles('hangs', { sources: ['hangs.a'] }, forever),
+      ...pluginFiles('loops', {}, 'for (;;);'),
+    },
+  });
+
+  expect(await listed(hasty)).toMatchObject({
+    hangs: notLoaded('did not finish loading within 1 s'),
+    loops: notLoaded('did not finish loading within 1 s'),
+    quality: { health: 'WORKING' },
+  });
+  expect(hasty.stderr).toContain('The plugin "loops" is not loaded.');
+  expect(hasty.stderr).toContain('source.type: This needs the plugin "hangs", which is not loaded.');
 });
 
 test('a stray error or an exit fails only the run that it belongs to', async () => {
-  const runs = await Promise.all(['slow', 'late', ...Object.keys(faults)].map((id) => hub.run(id)));
+  const answers = {};
+  shop.answer = ({ url }) => new Promise((resolve) => (answers[url.pathname] = () => resolve([])));
+  const slow = hub.run('slow');
+  const late = await hub.run('late');
+  await eventually(() => expect(Object.keys(answers).sort()).toEqual(['/late', '/slow']));
+  shop.answer = () => [];
 
-  expect(runs.map(({ error }) => error)).toEqual([
+  answers['/late']();
+  await eventually(async () =>
+    expect((await listed()).odd.lastError.message).toMatch(/nothing awaits, at index\.js:\d+:\d+\.$/),
+  );
+  const failed = await Promise.all(Object.keys(faults).map((id) => hub.run(id)));
+  answers['/slow']();
+
+  expect([await slow, late, ...failed].map(({ error }) => error)).toEqual([
     null,
     null,
     'The plugin "odd" failed in a timer or a promise that nothing awaits: From a timer.',
@@ -106,7 +129,6 @@ test('a stray error or an exit fails only the run that it belongs to', async () 
     'The plugin "odd" failed in "odd.exit".read: It called process.exit().',
   ]);
   expect(hub.stderr).not.toContain('A worker failed');
-  expect((await listed()).odd.lastError.message).toMatch(/nothing awaits, at index\.js:\d+:\d+\.$/);
 });
 
 test("a plugin's own connections obey the outbound rules", async () => {

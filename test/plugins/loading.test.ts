@@ -12,7 +12,7 @@ const EMPTY = 'export default definePlugin({});';
 
 async function withPlugins(files, ...configs) {
   const folder = await createFolder(files);
-  const plugins = await Plugins.find({ project: folder.path }, { loadMs: 2000 });
+  const plugins = await Plugins.find({ project: folder.path });
   expect(plugins.failures).toEqual([]);
   const hub = await openHubWith({ plugins }, ...configs);
   const close = hub[Symbol.asyncDispose];
