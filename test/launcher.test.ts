@@ -3,12 +3,11 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from '@jest/globals';
 import { Redis } from 'ioredis';
 import pg from 'pg';
 import { openPostgres, openServers, prepareDataDir } from '@tahini/launcher';
-import { processes, redisUrl, running, serverPids } from '@tahini/testing';
+import { eventually, processes, redisUrl, running, serverPids } from '@tahini/testing';
 // eslint-disable-next-line @nx/enforce-module-boundaries
 import { compile } from '../scripts/setup.mjs';
 
@@ -23,10 +22,13 @@ let launcher;
 /** A command in a process group of its own, which uses its servers while it shuts down, as the hub does. */
 function spawnUser(folder = dataDir, { env = {}, uid = undefined } = {}) {
   const script = `
+    import { existsSync } from 'node:fs';
     import pg from 'pg';
     const [launcher, dataDir, uid] = process.argv.slice(1);
     const { openServers } = await import(launcher);
     if (uid) process.setgid(+uid), process.setuid(+uid);
+    const { DIE_AT } = process.env;
+    if (DIE_AT) setInterval(() => existsSync(DIE_AT) && process.kill(0, 'SIGKILL'), 5);
     const servers = await openServers({ dataDir, say: console.error });
     process.on('SIGINT', async () => {
       const client = new pg.Client(servers.databaseUrl);
@@ -82,17 +84,6 @@ async function expectToWork({ databaseUrl, redisUrl }) {
   expect(await askRedis(redisUrl, 'ping')).toBe('PONG');
 }
 
-async function eventually(check) {
-  for (let tries = 0; ; tries++) {
-    try {
-      return await check();
-    } catch (error) {
-      if (tries === 600) throw error;
-      await sleep(50);
-    }
-  }
-}
-
 const childrenOf = ({ pid }, word) =>
   processes()
     .filter(({ parent, args }) => parent === pid && args.some((each) => each.endsWith(word)))
@@ -105,7 +96,12 @@ beforeAll(async () => {
   await query(user.databaseUrl, "create table boat as select 'Måken' as name");
   await stop(user);
 });
-afterEach(() => Promise.all(users.splice(0).map(({ child, ended }) => (child.kill('SIGKILL'), ended))));
+afterEach(async () => {
+  await Promise.all(users.splice(0).map(({ child, ended }) => (child.kill('SIGKILL'), ended)));
+  // Or the next test could join servers that still count a killed command as their user.
+  const pids = serverPids(dataDir);
+  await eventually(() => expect(running(pids)).toEqual([]));
+});
 afterAll(() => fs.rmSync(scratch, { recursive: true, maxRetries: 10 }));
 
 describe('the data folder', () => {
@@ -130,15 +126,6 @@ describe('the data folder', () => {
   test('cannot be a file', async () => {
     const opening = openServers({ dataDir: join(dataDir, '.gitignore'), say });
     await expect(opening).rejects.toMatchObject({ code: 'unusable-data-dir' });
-  });
-
-  test('may have a long path with spaces, quotes and other letters', async () => {
-    const folder = join(scratch, `Bjørn's "hub" $HOME #1, 100%?`, ...Array(6).fill('long '.repeat(40)));
-    const user = await startUser(folder);
-    await expectToWork(user);
-    await stop(user);
-    expect(running(serverPids(folder))).toEqual([]);
-    expect(fs.existsSync(join(user.redisUrl, '..'))).toBe(false);
   });
 });
 
@@ -176,8 +163,8 @@ describe('private servers', () => {
     expect(running(serverPids(dataDir)).map(({ pid }) => pid)).toEqual([serverPids(dataDir)[0]]);
   });
 
-  test('are shared by commands that start together on a new folder', async () => {
-    const folder = join(scratch, 'together');
+  test('are shared by commands that start together on a new folder, whose path is long and odd', async () => {
+    const folder = join(scratch, `Bjørn's "hub" $HOME #1, 100%?`, ...Array(6).fill('long '.repeat(40)));
     const [last, ...others] = await Promise.all([1, 2, 3].map(() => startUser(folder)));
     const pids = serverPids(folder);
     await Promise.all(others.map(stop));
@@ -185,6 +172,7 @@ describe('private servers', () => {
     expect(serverPids(folder)).toEqual(pids);
     await stop(last);
     expect(running(pids)).toEqual([]);
+    expect(fs.existsSync(join(last.redisUrl, '..'))).toBe(false);
   });
 
   test('outlast the command that started them, each for as long as it has a user', async () => {
@@ -251,7 +239,7 @@ describe('no server is left behind', () => {
     fs.cpSync(dataDir, folder, { recursive: true, filter: (path) => !/\.sock$|\.s\.PGSQL/.test(path) });
     const user = await startUser(folder);
     const pids = serverPids(folder);
-    fs.rmSync(folder, { recursive: true });
+    fs.rmSync(folder, { recursive: true, maxRetries: 10 });
     user.child.kill('SIGKILL');
     await eventually(() => expect(running(pids)).toEqual([]));
   });
@@ -291,9 +279,10 @@ describe('the next start works', () => {
 
   test('after the first one was killed while it made the database', async () => {
     const folder = join(scratch, 'interrupted');
-    const user = spawnUser(folder);
-    await eventually(() => fs.statSync(join(folder, 'servers/postgres.new/PG_VERSION')));
-    process.kill(-user.pid, 'SIGKILL');
+    // It watches for the moment itself, which this process could miss.
+    const draft = join(folder, 'servers/postgres.new/PG_VERSION');
+    expect(await spawnUser(folder, { env: { DIE_AT: draft } }).ended).toEqual([null, 'SIGKILL']);
+    expect(fs.existsSync(draft)).toBe(true);
     const next = await startUser(folder);
     await expectToWork(next);
     await stop(next);
