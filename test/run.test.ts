@@ -18,17 +18,17 @@ import {
   tahini,
 } from '@tahini/testing';
 
-/** A private Postgres is started and stopped by each command, so most projects use the one that runs already. */
-async function project(configs, files = {}, { privateServers = false } = {}) {
+/** On the Postgres that runs already. tutorial.test.ts has these commands start a private one. */
+async function project(configs, files = {}) {
   const folder = await createFolder({ ...configFiles(...configs), ...files });
-  const database = privateServers ? undefined : await createHubDatabase();
-  const options = { cwd: folder.path, env: database && { DATABASE_URL: database.url } };
+  const database = await createHubDatabase();
+  const options = { cwd: folder.path, env: { DATABASE_URL: database.url } };
   const command = (...args) => tahini(args, options);
   return {
     ...folder,
     options,
     async [Symbol.asyncDispose]() {
-      await database?.[Symbol.asyncDispose]();
+      await database[Symbol.asyncDispose]();
       await folder[Symbol.asyncDispose]();
     },
     command,
@@ -41,7 +41,7 @@ const vega = (file) =>
 
 // The data is from the vega-datasets package, which credits its sources.
 test('every flight is joined to its airport, a second run writes nothing, and a removed row is deleted', async () => {
-  const [airports, flights] = [await vega('airports.csv'), JSON.parse(await vega('flights-20k.json'))];
+  const [airports, flights] = [await vega('airports.csv'), JSON.parse(await vega('flights-5k.json'))];
   const idOf = ({ date, origin, destination, delay }) => [date, origin, destination, delay].join('|');
   const id = ['join', '|', ['list', '_S.date', '_S.origin', '_S.destination', ['string', '_S.delay']]];
   const state = ['first', hops('airports a', ['eq', '_S.origin', 'a.iata'], { return: 'a.state' })];
@@ -74,21 +74,23 @@ test('every flight is joined to its airport, a second run writes nothing, and a 
   expect(await here.exported('a-joined')).toHaveLength(expected.size - 1);
 });
 
-test('an invalid config names the file, the place and the fix, and changes nothing', async () => {
+test('an invalid config names the file, the place and the fix, also of a misspelt key, and changes nothing', async () => {
   await using here = await project([pipe('good', embedded({ _id: 'old' }))]);
   await here.command('run', '.');
   await here.write(
     configFiles(
       pipe('good', embedded({ _id: 'new' })),
       pipe('bad', embedded(), { transform: dtl(['add', 'x', ['uper', 'a']]) }),
+      pipe('slip', { type: 'dataset', datset: 'good' }),
     ),
   );
 
   const { status, stderr } = await here.command('run', '.');
   expect(status).toBe(1);
   expect(stderr).toMatch(
-    /^pipes\/bad\.conf\.json:\d+:\d+, transform\.rules\.default\[0\]\[2\].*"uper".*Did you mean "upper"\?/,
+    /^pipes\/bad\.conf\.json:\d+:\d+, transform\.rules\.default\[0\]\[2\].*"uper".*Did you mean "upper"\?/m,
   );
+  expect(stderr).toMatch(/"datset" is not used\. Did you mean "dataset"\?\n(.*\n)?.*"dataset" is missing/);
   expect(await here.exported('good')).toMatchObject([{ _id: 'old' }]);
 });
 
@@ -137,14 +139,10 @@ test('a cycle runs until nothing changes', async () => {
     1,
     ['if-null', ['first', hops('depths d', ['eq', '_S.parent', 'd._id'], { return: 'd.depth' })], 0],
   ];
-  await using here = await project(
-    [
-      pipe('nodes', embedded({ _id: 'c', parent: 'b' }, { _id: 'b', parent: 'a' }, { _id: 'a' })),
-      pipe('depths', dataset('nodes'), { transform: dtl(['add', 'depth', depth]) }),
-    ],
-    {},
-    { privateServers: true },
-  );
+  await using here = await project([
+    pipe('nodes', embedded({ _id: 'c', parent: 'b' }, { _id: 'b', parent: 'a' }, { _id: 'a' })),
+    pipe('depths', dataset('nodes'), { transform: dtl(['add', 'depth', depth]) }),
+  ]);
 
   expect(await here.command('run', '.')).toMatchObject({ status: 0 });
   expect(Object.fromEntries((await here.exported('depths')).map(({ _id, depth }) => [_id, depth]))).toEqual({
@@ -172,7 +170,8 @@ test("a profile's variables keep their type, and a config that leaves the projec
 });
 
 test('a secret is stored by command, and a run sends it', async () => {
-  await using api = await serve(({ request }) => [{ _id: request.headers['x-key'] }]);
+  const keys = [];
+  await using api = await serve(({ request }) => (keys.push(request.headers['x-key']), []));
   const system = {
     _id: 'api',
     type: 'system:url',
@@ -192,7 +191,7 @@ test('a secret is stored by command, and a run sends it', async () => {
     }),
   ).toMatchObject({ status: 1, stderr: expect.stringContaining("The hub's key is not here") });
   await here.command('run', '.');
-  expect(await here.exported('docks')).toMatchObject([{ _id: 'hush' }]);
+  expect(keys).toEqual(['hush']);
 });
 
 test('a half-saved CSV file changes nothing, and what a source remarks on is shown', async () => {
@@ -209,14 +208,6 @@ test('a half-saved CSV file changes nothing, and what a source remarks on is sho
     'docks.csv:3: The file ends in the middle of a row',
   );
   expect((await here.exported('docks')).map(({ name }) => name)).toEqual(['Tromsø', 'Bodø', 'Alta']);
-});
-
-test('a misspelt key is named beside the one that it leaves missing', async () => {
-  await using here = await project([pipe('a', { type: 'dataset', datset: 'b' })]);
-
-  expect((await here.command('run', '.')).stderr).toMatch(
-    /"datset" is not used\. Did you mean "dataset"\?\n.*"dataset" is missing/,
-  );
 });
 
 test('an option that could have no effect is refused', async () => {

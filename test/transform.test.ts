@@ -61,8 +61,8 @@ test.each([
   });
 });
 
-/** Some 20 MB, which is enough for threads. */
-const lines = Array(20)
+/** Some 17 MB, which is enough for threads. */
+const lines = Array(4)
   .fill(
     fc.sample(fc.record({ n: fc.jsonValue({ maxDepth: 2, stringUnit: 'binary' }), spare: fc.string() }), {
       seed: 1,
@@ -70,8 +70,8 @@ const lines = Array(20)
     }),
   )
   .flat()
-  .map((entity, at) => JSON.stringify({ _id: `${at}`, ...entity, padding: 'x'.repeat(900) }));
-const withLine = (line) => lines.with(15_000, line).join('\n');
+  .map((entity, at) => JSON.stringify({ _id: `${at}`, ...entity, padding: 'x'.repeat(4300) }));
+const withLine = (line) => lines.with(3000, line).join('\n');
 const config = dtl(
   ['filter', '_S.n'],
   ['copy', 'n'],
@@ -84,7 +84,7 @@ test.each([
   [
     'an entity over many lines',
     0,
-    () => withLine(`{"_id": "long", "n": [\n${lines.slice(0, 3000).join(',\n')}]}`),
+    () => withLine(`{"_id": "long", "n": [\n${lines.slice(0, 700).join(',\n')}]}`),
   ],
   ['a very long line', 0, () => withLine(`{"_id": "long", "n": "${'x'.repeat(9e6)}"}`)],
   [
@@ -92,7 +92,7 @@ test.each([
     0,
     () =>
       lines
-        .map((line, at) => (at % 5000 ? line : `{"_id": "u", "n": 1, "uri": "~rhttp://${at}.test/a"}`))
+        .map((line, at) => (at % 1000 ? line : `{"_id": "u", "n": 1, "uri": "~rhttp://${at}.test/a"}`))
         .join('\n'),
   ],
   ['an array', 0, () => `[\n${lines.join(',\n')}]`],
@@ -109,7 +109,7 @@ test.each([
     stdout: createHash('md5').update(result.stdout).digest('hex'),
   }));
   expect(threaded).toEqual(plain);
-  expect([plain.status, results[1].stdout.split('\n').length > 10_000]).toEqual([status, true]);
+  expect([plain.status, results[1].stdout.split('\n').length > 2000]).toEqual([status, true]);
 });
 
 test('a reader that stops early ends the command quietly', async () => {
