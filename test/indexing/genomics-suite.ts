@@ -13,7 +13,7 @@ const exampleJson = async (name) => JSON.parse(await readFile(`${example}/${name
 const [REQUESTS, CHANGES] = ['maestro_index_requests', 'song-analysis'];
 const GROUPS = { [REQUESTS]: 'requestsConsumerGrp', [CHANGES]: 'songConsumerGrp' };
 
-/** The example as it is, but for its addresses and the waits between retries. Each test goes on where the one before ended. */
+/** The example as it is, but for its addresses, its nightly reads and the waits between retries. Each test goes on where the one before ended. */
 export function genomicsSuite(server) {
   let song, kafka, project, hub, producer, north, south, files, analyses;
   const clients = [];
@@ -24,7 +24,13 @@ export function genomicsSuite(server) {
     [song, kafka, project] = await Promise.all([serveSong({ north, south }), startKafka(), createFolder()]);
     await cp(example, project.path, { recursive: true });
     const quick = async (code) => ({ ...(await exampleJson(`systems/${code}.conf`)), retry_delay: 0 });
+    const unscheduled = async (code) => ({
+      ...(await exampleJson(`pipes/${code}-analyses.conf`)),
+      pump: { cron_expression: '0 3 1 1 ? 2099' },
+    });
     await project.write({
+      'pipes/north-analyses.conf.json': await unscheduled('north'),
+      'pipes/south-analyses.conf.json': await unscheduled('south'),
       'systems/north.conf.json': await quick('north'),
       'systems/south.conf.json': await quick('south'),
       'test-env.json': {
@@ -216,11 +222,13 @@ export function genomicsSuite(server) {
     );
     const values = [{ key: 'study', value: 'NONE' }];
     const fields = 'isSliced slices { values { key value } } failedSlices { values { key value } errorCode }';
-    expect(
-      (await hub.query(`{ pipe(id: "south-analyses") { runs(first: 1) { ${fields} } } }`)).pipe.runs,
-    ).toEqual([
-      { isSliced: true, slices: [{ values }], failedSlices: [{ values, errorCode: 'unknown-to-song' }] },
-    ]);
+    await eventually(async () =>
+      expect(
+        (await hub.query(`{ pipe(id: "south-analyses") { runs(first: 1) { ${fields} } } }`)).pipe.runs,
+      ).toEqual([
+        { isSliced: true, slices: [{ values }], failedSlices: [{ values, errorCode: 'unknown-to-song' }] },
+      ]),
+    );
   });
 
   test('messages index and remove, and a bad one goes to the dead letters and blocks nothing', async () => {

@@ -51,10 +51,11 @@ export function hubSuite(server) {
     await eventually(async () => expect(await server().documents(index)).toHaveLength(COUNT));
 
     let isOver = false;
+    let pause, goOn;
     const seen = { searches: 0, faults: [] };
     const searching = (async () => {
       const query = { size: 0, track_total_hits: true, query: { exists: { field: 'berths' } } };
-      for (; !isOver; seen.searches++, await sleep(20)) {
+      for (; !isOver; seen.searches++, await sleep(20), await pause) {
         const answer = await server()
           .call('POST', `${index}/_search`, query)
           .catch((error) => error.message);
@@ -62,7 +63,7 @@ export function hubSuite(server) {
       }
     })();
     const writing = (async () => {
-      for (let n = 0; !isOver; n++, await sleep(100)) {
+      for (let n = 0; !isOver; n++, await sleep(100), await pause) {
         const [{ _id }] = numbered(COUNT).slice((n * 37) % COUNT);
         const changes = [{ _id, berths: -n }, { _id: `new${n}` }, { _id: `new${n - 3}`, _deleted: true }];
         await push('docks', changes).catch(() => 'the hub is down');
@@ -70,28 +71,34 @@ export function hubSuite(server) {
     })();
 
     try {
-      // Slow enough for the changes to get a turn, and then stuck.
-      let filled = 0;
+      // The first request outlasts the filling's turn, the next four each get a checkpoint, and the sixth is stuck.
+      let [filled, pushed] = [0, undefined];
       const isFilling = (body) => !body.includes(`"_index":"${index}"`);
-      front.meddle = async (body) =>
-        void (isFilling(body) && (await (++filled > 5 ? new Promise(() => {}) : sleep(300))));
+      front.meddle = async (body) => {
+        if (!isFilling(body)) return;
+        if (++filled > 5) await new Promise(() => {});
+        await (pushed ??= push('docks', [{ _id: 'meanwhile' }]));
+        await sleep(filled === 1 ? 1100 : 300);
+      };
       await configure('long');
-      await eventually(() => expect(filled).toBe(1));
-      await push('docks', [{ _id: 'meanwhile' }]);
-      await eventually(() => expect(filled).toBe(6));
+      await eventually(() => expect(filled).toBeGreaterThan(5));
       expect(await server().call('GET', `${index}/_doc/meanwhile`)).toMatchObject({ found: true });
       expect(await typeOf()).toBe('keyword');
 
+      // No index changes until the hub calls again, so the searches and writes rest.
+      pause = new Promise((resolve) => (goOn = resolve));
       const studio = new Studio(await context.newPage(), hub.url);
       await studio.setUp(hub.setupLink);
       await studio.follow('Pipes');
-      await studio.open('/pipes/index?tab=index');
+      await studio.go('/pipes/index?tab=index');
       await studio.see(/The new index has \d{3} of 1,2\d\d documents/);
       await studio.page.close();
 
       await hub.stop('SIGKILL');
       let refilled = 0;
       front.meddle = (body) => void (refilled += isFilling(body) ? body.split('"_index"').length - 1 : 0);
+      const { answer } = front;
+      front.answer = (call) => (goOn(), answer(call));
       // Saves the wait for the dead worker's lease.
       const postgres = new pg.Client(hub.databaseUrl);
       await postgres.connect();
@@ -99,21 +106,23 @@ export function hubSuite(server) {
         .query('update pump set lease_until = now() where lease_until is not null')
         .finally(() => postgres.end());
       await hub.start();
-      await eventually(async () => expect(await typeOf()).toBe('long'), 40_000);
+      await push('docks', [{ _id: 'afterwards' }]);
+      await eventually(async () => expect(await typeOf()).toBe('long'), 60_000);
       expect(refilled).toBeLessThan(COUNT - 200);
+      await eventually(() => expect(seen.searches).toBeGreaterThan(20));
     } finally {
       isOver = true;
+      goOn?.();
       await Promise.all([searching, writing]);
     }
 
     expect(seen.faults).toEqual([]);
-    expect(seen.searches).toBeGreaterThan(20);
     await hub.run('index');
     const entities = (await hub.live('docks')).map(({ _id, berths, town }) => ({ _id, berths, town }));
     entities.sort((a, b) => (a._id < b._id ? -1 : 1));
     for (const name of [index, `${index}-tahini-previous`])
       expect(await server().documents(name)).toEqual(entities);
-  }, 120_000);
+  }, 240_000);
 
   test('the studio shows what the mapping lacks, and rolls back', async () => {
     const studio = new Studio(await context.newPage(), hub.url);

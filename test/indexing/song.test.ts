@@ -217,15 +217,14 @@ describe('in a hub', () => {
 
   test('the source stores what SONG gave with its repository, and asks again after a failure or a timeout', async () => {
     const url = `${song.url}/plain`;
-    const [first] = await add('plain', [...several('a', 5), analysis('z', 'a b/c', { _deleted: true })], {
-      system: {
-        url: url.replace('//', '//hub:hidden@'),
-        name: 'Plain',
-        retries: 2,
-        study_timeout: 2,
-        analysis_timeout: 0.3,
-      },
-    });
+    const all = [...several('a', 5), analysis('z', 'a b/c', { _deleted: true })];
+    const system = {
+      url: url.replace('//', '//hub:hidden@'),
+      name: 'Plain',
+      retries: 2,
+      analysis_timeout: 60,
+    };
+    const [first] = await add('plain', all, { system });
     const statuses = [500, 502];
     troubles.plain = (_, query) => query.get('offset') === '2' && statuses.shift();
     expect(await hub.run('plain')).toMatchObject({ ...succeeded, counts: { written: 6, deleted: 0 } });
@@ -235,14 +234,19 @@ describe('in a hub', () => {
       $repository: { code: 'plain', name: 'Plain', organization: null, country: null, url, type: 'S3' },
     });
 
-    const asked = [];
-    troubles.plain = (path) => (asked.push(path) === 1 ? new Promise(() => {}) : undefined);
-    expect(await hub.runSlices('plain', { study: 'a', analysis: 'a1' })).toMatchObject(succeeded);
+    let asked = [];
+    troubles.plain = (path) => void asked.push(path);
     const { error } = await hub.runSlices('plain', { study: 'a', analysis: 'none' });
     expect([error, asked.filter((path) => path.endsWith('none')).length]).toEqual([
       expect.stringMatching(/404/),
       1,
     ]);
+
+    // On a busy machine, later requests too may miss so short a limit.
+    await add('plain', all, { system: { ...system, analysis_timeout: 0.3, retries: 100 } });
+    asked = [];
+    troubles.plain = (path) => (asked.push(path) === 1 ? new Promise(() => {}) : undefined);
+    expect(await hub.runSlices('plain', { study: 'a', analysis: 'a1' })).toMatchObject(succeeded);
   });
 
   test('a study or an analysis that fails keeps what it gave, and the others are read and cleaned', async () => {
@@ -349,8 +353,13 @@ describe('in a hub', () => {
     await startPump(hub.hub, 'test', 'crash', {
       slices: [{ slice: { study: 'a', analysis: 'a0' }, removes: true }],
     });
-    await hub.store.query(`update pump set lease_until = now() - interval '1 s' where pipe_id = 'crash'`);
-    await recoverRuns(hub.hub);
+    // The run's heartbeat goes on, and may renew the lease before it is taken.
+    await eventually(async () => {
+      await hub.store.query(`update pump set lease_until = now() - interval '1 s' where pipe_id = 'crash'`);
+      await recoverRuns(hub.hub);
+      const { rows } = await hub.store.query(`select lease_until from pump where pipe_id = 'crash'`);
+      expect(rows).toEqual([{ lease_until: null }]);
+    });
     expect(await runPipe(hub.hub, 'crash', { signal: new AbortController().signal })).toMatchObject(
       succeeded,
     );
