@@ -1,9 +1,9 @@
-import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { afterAll, beforeAll, expect, jest, test } from '@jest/globals';
 import { ROLE } from '@tahini/policy';
 import { Store } from '@tahini/store';
 import {
   configFiles,
-  createDatabase,
+  createHubDatabase,
   createFolder,
   embedded,
   eventually,
@@ -19,6 +19,9 @@ import { callerWith, member, tokenHolder } from '../access/callers';
 import { jobsPlugin, serveJobs } from './job-server';
 import { orders } from './orders';
 import { runsetsOf } from './runsets-of';
+
+// Five tests at a time share one worker, and some wait out its back-offs.
+jest.setTimeout(180_000);
 
 const env = { TAHINI_PLUGINS: jobsPlugin };
 const servers = [];
@@ -47,7 +50,7 @@ afterAll(async () => {
 
 /** A job server of the test's own, and a system for it. */
 async function jobServer(id) {
-  const server = await serveJobs();
+  const server = Object.assign(await serveJobs(), { job: { askAgainInMs: 300 } });
   servers.push(server);
   await hub.request('POST', '/api/systems', {
     _id: id,
@@ -169,7 +172,7 @@ test.concurrent('an outage, a lost answer and a refusal lose no change and doubl
     await hub.query(`mutation { discardMirrorChange(id: ${first.id}) }`);
   });
   await inStep('outage');
-  await save(runset('unrelated', { pipelines: [local('write')] }));
+  await save(runset('unrelated', { pipelines: [local('note')] }));
   expect(await changesOf('outage')).toEqual([]);
   expect(server.projects()).toHaveLength(1);
   expect(server.tasks().map(({ name, script }) => [name, script])).toEqual([
@@ -180,7 +183,7 @@ test.concurrent('an outage, a lost answer and a refusal lose no change and doubl
 
 test.concurrent('a long task is followed through an outage, and its callback ends the wait', async () => {
   const server = await jobServer('long');
-  await save(runset('long', { pickers: [job('long', 'job')], pipelines: [local('write')] }));
+  await save(runset('long', { pickers: [job('long', 'job')], pipelines: [local('note')] }));
   const stream = hub.subscribe('subscription { logged(after: 0) { path message } }');
   const id = await start('long');
   const task = await submitted(server);
@@ -233,8 +236,9 @@ test.concurrent('a session is kept sealed for each user, and renewed before it e
   await run('logins');
   expect(server.logins).toMatchObject([{ user: 'Command line', key: 'the key of the job server' }]);
 
-  Object.assign(server, { lifeMs: 1200, job: { askAgainInMs: 20 } });
+  Object.assign(server, { lifeMs: 1200, job: { askAgainInMs: 300 } });
   const id = await start('logins', kari);
+  await submitted(server, 2);
   await eventually(() => expect(server.logins.length).toBeGreaterThanOrEqual(3));
   await cancel(id);
   expect(server.jobs().map(({ by }) => by)).toEqual(['Command line', 'kari@example.org']);
@@ -248,7 +252,7 @@ test.concurrent('a session is kept sealed for each user, and renewed before it e
 
 test.concurrent('a cancel and the time limit reach the other system, also after an outage', async () => {
   const server = await jobServer('stopped');
-  await save(runset('stopped', { pipelines: [job('stopped', 'job'), local('write')] }));
+  await save(runset('stopped', { pipelines: [job('stopped', 'job'), local('note')] }));
   const id = await start('stopped');
   await submitted(server);
   await eventually(async () => expect(await linesOf('stopped/job')).toContain('Submitted.'));
@@ -263,10 +267,13 @@ test.concurrent('a cancel and the time limit reach the other system, also after 
   await eventually(() => expect(server.jobs()).toMatchObject([{ state: 'cancelled' }]));
 
   await save(
-    runset('stopped', { pipelines: [job('stopped', 'job', 'a', { time_limit: 2 }), local('write')] }),
+    runset('stopped', { pipelines: [job('stopped', 'job', 'a', { time_limit: 3600 }), local('note')] }),
   );
   await hub.query(`mutation { resumeRunsetRun(id: ${id}) { id } }`);
-  expect((await ended(id)).steps[0].error).toMatch(/time limit of 2 s/);
+  await submitted(server, 2);
+  // A short limit could pass before there is a job to cancel.
+  await store.query(`update node_task set started_at = started_at - interval '1 hour' where run_id = ${id}`);
+  expect((await ended(id)).steps[0].error).toMatch(/time limit of 3600 s/);
   await eventually(() =>
     expect(server.jobs()).toMatchObject([{ state: 'cancelled' }, { state: 'cancelled' }]),
   );
@@ -497,7 +504,7 @@ test.concurrent('tahini run --runset runs nodes without a hub', async () => {
       }),
     ),
   );
-  await using database = await createDatabase();
+  await using database = await createHubDatabase();
   const options = { cwd: folder.path, env: { ...env, DATABASE_URL: database.url } };
   const { status, stdout } = await tahini(['run', '.', '--runset', 'all'], options);
   expect([status, ...stdout.split('\n').slice(1, -1)]).toEqual([
@@ -512,7 +519,7 @@ test.concurrent('tahini run --runset runs nodes without a hub', async () => {
 test('a hub that is killed attaches to its tasks again, and submits none twice', async () => {
   const [polled, cutOff] = [await jobServer('polled'), await jobServer('cut-off')];
   cutOff.mute = { call: 'POST jobs' };
-  await save(runset('polled', { pipelines: [job('polled', 'job'), local('write')] }));
+  await save(runset('polled', { pipelines: [job('polled', 'job'), local('note')] }));
   await save(runset('cut-off', { pipelines: [job('cut-off', 'job')] }));
   await save(runset('short', { pipelines: [local('hang')] }));
   const ids = [await start('polled'), await start('cut-off'), await start('short')];
@@ -521,7 +528,7 @@ test('a hub that is killed attaches to its tasks again, and submits none twice',
   await eventually(async () => expect(await linesOf('polled/job')).toContain('before'));
   await eventually(async () => expect(await linesOf('short/hang')).toHaveLength(1));
   polled.isDown = true;
-  await save(runset('polled', { name: 'Renamed', pipelines: [job('polled', 'job'), local('write')] }));
+  await save(runset('polled', { name: 'Renamed', pipelines: [job('polled', 'job'), local('note')] }));
 
   await hub.stop('SIGKILL');
   polled.isDown = false;

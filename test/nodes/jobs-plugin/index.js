@@ -42,6 +42,7 @@ const local = {
         for (;;) yield 'x'.repeat(100_000);
       })(),
     ),
+  note: ({ results }) => results.text('note', 'Done.'),
   async write({ results }) {
     await results.text('note', ['one ', Buffer.from('två')]);
     await results.html('page', `<h1>A report</h1>${SCRIPT}`);
