@@ -35,8 +35,31 @@ const batch = (name) =>
     await hub.run('copy');
     await push(first);
 
+    const client = new pg.Client({
+      host: `${dataDir}/servers/postgres`,
+      user: 'tahini',
+      database: 'postgres',
+    });
+    await client.on('error', () => undefined).connect();
+    // The indexer makes and drops files, which could leave room.
+    await eventually(async () => {
+      const { datasets } = await hub.query('{ datasets { unindexedCount } }');
+      expect(datasets).toEqual(Array(2).fill({ unindexedCount: 0 }));
+    });
+    // The run begins while there is room, since the log's last page may be too full to say that it has.
+    const [{ key }] = (await client.query(`select key from dataset where id = 'copy'`)).rows;
+    await client.query(`begin; lock table entity_version_${key} in share mode`);
+    const copying = hub.run('copy');
+    await eventually(async () =>
+      expect(await hub.query('{ pipe(id: "copy") { status } }')).toEqual({ pipe: { status: 'RUNNING' } }),
+    );
+    // A health check that is under way has a temporary file, and gives its room back.
     await disk.fill();
-    expect(await hub.run('copy')).toMatchObject({ status: 'FAILED', errorCode: 'disk-full' });
+    await health();
+    await disk.fill();
+    await client.query('rollback');
+
+    expect(await copying).toMatchObject({ status: 'FAILED', errorCode: 'disk-full' });
     expect(await push(second)).toMatchObject({ status: 503, body: { code: 'disk-full' } });
     await eventually(async () => expect(await health()).toMatchObject({ code: 'disk-full' }));
     expect(await hub.live('in')).toHaveLength(201);
@@ -51,12 +74,6 @@ const batch = (name) =>
     expect(await readdir(disk.path)).toEqual(['filler', 'hub']);
 
     // With no room for its write-ahead log either, Postgres stops.
-    const client = new pg.Client({
-      host: `${dataDir}/servers/postgres`,
-      user: 'tahini',
-      database: 'postgres',
-    });
-    await client.on('error', () => undefined).connect();
     await expect(
       client.query('select pg_switch_wal(); select pg_current_xact_id(); checkpoint'),
     ).rejects.toThrow();
