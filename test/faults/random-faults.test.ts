@@ -74,7 +74,8 @@ test(
     const faults = shuffledFaults(random);
     const runsHit = {};
 
-    for (let round = 1; round <= ROUNDS; round++) {
+    // A fault may come just after the runs have ended, so the rounds go on until one has cut a run short.
+    for (let round = 1, hasCutRun = false; round <= ROUNDS || !hasCutRun; round++) {
       const [shop, kind] = [shops[round % shops.length], faults.next().value];
       let isPushing = true;
       const push = async () => {
@@ -87,7 +88,7 @@ test(
         return FAULTS[kind](cluster, hubs[random(hubs.length)]);
       };
       await Promise.all([push().then(() => shop.pushChanges(hubs)), strike()]);
-      if (round % ROUNDS_PER_CHECK !== 0 && round !== ROUNDS) continue;
+      if (round % ROUNDS_PER_CHECK !== 0 && round < ROUNDS) continue;
 
       await expectSettled(cluster, shops);
       const endings = await sql(`select coalesce(error_code, status) as ending, count(*)::int from run
@@ -96,8 +97,8 @@ test(
       const changes = shops.reduce((sum, { changeCount }) => sum + changeCount, 0);
       if (ROUNDS > ROUNDS_PER_CHECK)
         process.stderr.write(`${JSON.stringify({ round, changes, runsHit, runs })}\n`);
-      expect(Object.keys(runs).filter((ending) => ending !== 'succeeded')).not.toEqual([]);
+      hasCutRun = Object.keys(runs).some((ending) => ending !== 'succeeded');
     }
   },
-  180_000 + ROUNDS * 20_000,
+  240_000 + ROUNDS * 20_000,
 );

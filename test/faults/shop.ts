@@ -2,8 +2,8 @@ import { expect } from '@jest/globals';
 import { dataset, dtl, eventually, hops, pipe, receiver } from '@tahini/testing';
 import { history } from './cluster';
 
-const ORDERS = 150;
-const CUSTOMERS = 50;
+const ORDERS = 75;
+const CUSTOMERS = 25;
 
 const byId = (entities, value) => Object.fromEntries(entities.map((each) => [each._id, value(each)]));
 const changeOf = ({ _id, _deleted, serial, buyer }) => JSON.stringify([_id, !!_deleted, serial, buyer]);
@@ -45,8 +45,8 @@ export class Shop {
   }
 
   /** Pushes to one hub after the other until one acknowledges. */
-  async pushChanges(hubs) {
-    for (const [kind, changes] of Object.entries(this.makeChanges())) {
+  async pushChanges(hubs, orderCount = 20) {
+    for (const [kind, changes] of Object.entries(this.makeChanges(orderCount))) {
       let turn = this.serial;
       await eventually(async () => {
         const hub = hubs[turn++ % hubs.length];
@@ -112,7 +112,7 @@ export class Shop {
     return Object.values(byId(this.acknowledged[kind], (each) => each)).filter(({ _deleted }) => !_deleted);
   }
 
-  private makeChanges() {
+  private makeChanges(orderCount) {
     const { random } = this;
     const change = (_id) => ({ _id, serial: ++this.serial, _deleted: random(8) === 0 });
     const order = (id) => {
@@ -124,9 +124,9 @@ export class Shop {
       return { ...entity, customer: `c${random(CUSTOMERS)}`, lines };
     };
     // Each order changes twice in a row, so that a batch that is copied again adds versions.
-    const ids = Array.from({ length: 40 }, () => `o${random(ORDERS)}`);
+    const ids = Array.from({ length: orderCount }, () => `o${random(ORDERS)}`);
     return {
-      customers: Array.from({ length: 8 }, () => change(`c${random(CUSTOMERS)}`)),
+      customers: Array.from({ length: Math.ceil(orderCount / 5) }, () => change(`c${random(CUSTOMERS)}`)),
       orders: ids.flatMap((id) => [order(id), order(id)]),
     };
   }

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { readdir, readFile, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
+import { jest } from '@jest/globals';
 import { verify } from '@node-rs/argon2';
 import pg from 'pg';
 import { Store } from '@tahini/store';
@@ -10,6 +11,7 @@ import {
   administrator,
   createDatabase,
   createFolder,
+  createHubDatabase,
   eventually,
   redisUrl,
   startHub,
@@ -19,6 +21,9 @@ import { openHubWith } from '../engine/open-hub';
 import { history } from '../faults/cluster';
 import { Shop } from '../faults/shop';
 import { releasedDatabase, releasedVersions, STORE_KEY, STORED_SECRET } from '../stores/released';
+
+// Five tests at a time run commands.
+jest.setTimeout(180_000);
 
 const kept = [];
 const keep = (resource) => (kept.push(resource), resource);
@@ -77,7 +82,7 @@ beforeAll(async () => {
   await folder.write({ [`${released.dataDir.slice(folder.path.length)}/hub.key`]: STORE_KEY });
   file = join(folder.path, 'released.backup');
   saved = await released.command(['backup', file]);
-}, 60_000);
+});
 afterAll(async () => {
   await Promise.all(kept.map((each) => each[Symbol.asyncDispose]()));
   await folder[Symbol.asyncDispose]();
@@ -97,7 +102,8 @@ test('a backup taken under load restores to equal datasets, and pipes go on besi
   void original.command('backup', loaded).then((result) => (backup = result));
   const before = shop.changeCount;
   while (!backup) {
-    await shop.pushChanges([original]);
+    // Few at a time, or a slow backup would leave both hubs far behind.
+    await shop.pushChanges([original], 2);
     // A reset drops tables, also while the backup looks for them.
     await original.request('POST', '/api/pipes/shop-lines/pump', 'operation=reset');
   }
@@ -140,7 +146,7 @@ test('a backup taken under load restores to equal datasets, and pipes go on besi
     }),
   );
   expect(new Set(identities.flat()).size).toBe(4);
-}, 180_000);
+});
 
 test.concurrent('a backup of an older release migrates nothing, and says what it holds', async () => {
   expect(saved).toMatchObject({ status: 0, stdout: '' });
@@ -156,14 +162,15 @@ test.concurrent('a command does not migrate the database of an older hub that is
   const refused = await place.command(['export', 'orders']).finally(() => running.close());
   expect(refused).toMatchObject({ status: 1, stderr: expect.stringContaining('An older version') });
   expect(await tablesOf(place)).not.toContain('run_total');
+  const sessions = `select from pg_stat_activity where datname = current_database() and application_name = 'tahini'`;
+  await eventually(async () => expect(await sql(place, sessions)).toEqual([]));
   expect(await place.command(['export', 'orders'])).toMatchObject({ status: 0 });
 });
 
 test.concurrent(
   'restored into a hub that was only started, it is migrated, with accounts and secrets working',
   async () => {
-    const place = await newPlace();
-    await (await Store.open(place.url)).close();
+    const place = await newPlace(await createHubDatabase());
     await sql(place, 'create table mine as select 1 as n');
     const { stderr } = await place.command(['restore', file, '--disable-pumps']);
     expect(await sql(place, 'select distinct is_disabled from pump')).toEqual([{ is_disabled: true }]);
