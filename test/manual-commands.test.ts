@@ -1,18 +1,23 @@
-import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, jest, test } from '@jest/globals';
 import {
   blocksOf,
   createDatabase,
   createFolder,
+  createHubDatabase,
   eventually,
   INSTALL_MS,
   manual,
   manualPages,
   openTerminal,
   pipe,
+  redisUrl,
   serve,
   startPostgres,
   tahini,
 } from '@tahini/testing';
+
+// The pages are typed five at a time.
+jest.setTimeout(240_000);
 
 /** By reason. Each pattern is tried on "PAGE COMMAND". */
 const NOT_RUN = {
@@ -122,28 +127,26 @@ test.each(Object.entries(NOT_RUN))('some are left out, since they %s', (_reason,
 });
 
 describe("beside the example's hub", () => {
-  const SLOW_MS = 180_000;
+  /** A private Postgres takes seconds to make. The pages of installing, operations and the tutorial do that. */
+  async function typeOnSharedServers(name, { cwd = undefined, fill = {} }) {
+    await using database = await createHubDatabase();
+    await typePage(name, {
+      cwd,
+      fill: { ...fill, 'tahini test ': 'tahini test --postgres "$DATABASE_URL" ' },
+      env: { DATABASE_URL: database.url, REDIS_URL: redisUrl() },
+    });
+  }
 
-  test.concurrent(
-    'moving',
-    () => typePage('moving', { fill: { 'https://node.example.org': hub.url, '...': token } }),
-    SLOW_MS,
+  test.concurrent('moving', () =>
+    typeOnSharedServers('moving', { fill: { 'https://node.example.org': hub.url, '...': token } }),
   );
 
-  test.concurrent.each(['operations', 'api', 'dtl', 'monitoring', 'systems'])(
-    '%s',
-    (name) => typePage(name),
-    SLOW_MS,
-  );
+  test.concurrent.each(['operations', 'api', 'dtl', 'monitoring', 'systems'])('%s', (name) => typePage(name));
 
-  test.concurrent.each(['plugins', 'testing'])(
-    '%s, in an empty folder',
-    async (name) => {
-      await using folder = await createFolder();
-      await typePage(name, { cwd: folder.path });
-    },
-    SLOW_MS,
-  );
+  test.concurrent.each(['plugins', 'testing'])('%s, in an empty folder', async (name) => {
+    await using folder = await createFolder();
+    await typeOnSharedServers(name, { cwd: folder.path });
+  });
 
   test.concurrent('accounts', () => typePage('accounts', { env: { TOKEN: token } }));
 
