@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { parse } from 'yaml';
 import { createFolder, INSTALL_MS, kustomize, startKubernetes } from '@tahini/testing';
+import { microservicesSuite } from './k8s-microservices-suite';
 
 // test/separate.test.ts starts the services as these manifests do.
 
@@ -145,3 +146,5 @@ test('the compose file has the same services as the base, with the same variable
     .map(({ args, env }) => [args.slice(0, 2).join(' '), env.map(({ name }) => name).sort()]);
   expect(Object.fromEntries(composed)).toEqual(Object.fromEntries(deployed));
 });
+
+describe('microservices', () => microservicesSuite(() => cluster));
