@@ -146,14 +146,21 @@ test("the caller's identity, address and request id reach the subgraph, and the 
     'content-type': 'application/json',
   };
   const post = (path, body) => send(hub.url + path, { method: 'POST', headers, body: JSON.stringify(body) });
-  await post('/api/secrets', { token: 'a secret value' });
+  // The gateway hears of the new settings a moment after the subgraph that saved them.
+  await eventually(async () => {
+    await post('/api/secrets', { token: crypto.randomUUID() });
+    const { log } = await hub.query('{ log(kinds: [AUDIT], last: 1) { entries { address } } }');
+    expect(log.entries).toEqual([{ address: '192.0.2.7' }]);
+  });
   await post('/graphql', { query: 'mutation { startPump(pipeId: "copy") { id } }' });
 
   const audit = jsonLines((await hub.command('audit')).stdout).slice(-2);
   expect(audit).toMatchObject([{ address: '192.0.2.7' }, { address: '192.0.2.7' }]);
   for (const name of ['systems', 'pipes'])
-    expect(jsonLines(service(name).output.stderr)).toContainEqual(
-      expect.objectContaining({ service: name, requestId: 'r-1' }),
+    await eventually(() =>
+      expect(jsonLines(service(name).output.stderr)).toContainEqual(
+        expect.objectContaining({ service: name, requestId: 'r-1' }),
+      ),
     );
   const { body: seenBySystem } = await hub.request('GET', '/api/systems/shop/proxy/echo');
   expect(Object.keys(seenBySystem).filter((name) => /tahini|authorization|request-id/.test(name))).toEqual(
