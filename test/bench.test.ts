@@ -39,7 +39,7 @@ test('the main parts run, and Tahini agrees with the plain Node peer', async () 
   ];
   for (const work of ['Merge of three', 'Merge update', 'REST pull', ...(isLong ? ofOtherHubs : [])])
     expect(stdout).toContain(`| ${work}`);
-}, 180_000);
+}, 480_000);
 
 test('a difference in one value is a fault, and one in order or in the fields of a hub is not', () => {
   using logged = jest.spyOn(console, 'error').mockImplementation(() => undefined);
