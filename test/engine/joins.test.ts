@@ -230,3 +230,31 @@ test('through broken runs and changes of data, rules and a variable, a join is a
   );
   expect(unindexed.rowCount).toBe(0);
 });
+
+test.each([
+  ['join', joining(['add', 'ports', hops('ports p', ['eq', '_S.draught', ['range', 0, 'p.depth']])])],
+  [
+    'merge',
+    pipe('out', {
+      type: 'merge',
+      datasets: ['ships s', 'ports p'],
+      equality: [['eq', 's.draught', ['range', 0, 'p.depth']]],
+    }),
+  ],
+])('entities whose key for a %s cannot be computed are named once, and the rest match', async (use, out) => {
+  await using hub = await openHub(receiver('ships'), receiver('ports'), out);
+  await hub.push('ports', [{ _id: 'good', depth: 9 }, ...numbered(12, () => ({ depth: 1e12 }))]);
+  await hub.push('ships', [{ _id: 'ship', draught: 8 }]);
+  await hub.run('out');
+  await hub.push('ports', [{ _id: 'e000000', depth: 2 }]);
+  expect(await hub.run('out')).toMatchObject({ status: 'succeeded' });
+
+  expect((await hub.texts('out')).find((text) => text.includes('ship'))).toContain('good');
+  const { rows } = await hub.store.query(`select path, message, quotes from log_entry where kind = 'error'`);
+  const message = new RegExp(
+    `^The key of a ${use} .* for "e000000", .*"e000009" and 2 more, so it matches nothing. .`,
+  );
+  expect(rows).toEqual([
+    { path: 'datasets/ports', message: expect.stringMatching(message), quotes: ['dataset/ports'] },
+  ]);
+});

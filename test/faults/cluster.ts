@@ -4,6 +4,7 @@ import { expect } from '@jest/globals';
 import { Redis } from 'ioredis';
 import pg from 'pg';
 import { openServers } from '@tahini/launcher';
+import { LOCK } from '@tahini/store';
 import { configFiles, createFolder, eventually, running, serverPids, startHub } from '@tahini/testing';
 
 /** Hubs that share a Postgres and a Redis which no other test uses. A server that ends is started again. */
@@ -48,9 +49,11 @@ export async function startCluster(configs, size = 1) {
     async hold(datasetId, { reads = false } = {}) {
       const [{ key }] = await sql('select key from dataset where id = $1', datasetId);
       const client = await pool.connect();
-      await client.query(
-        `begin; lock table entity_version_${key} in ${reads ? 'access exclusive' : 'share'} mode`,
-      );
+      await client.query('begin');
+      // So that whoever waits for the table is a run.
+      for (const lock of [LOCK.searchIndex, LOCK.upkeep])
+        await client.query('select pg_advisory_xact_lock_shared($1)', [lock]);
+      await client.query(`lock table entity_version_${key} in ${reads ? 'access exclusive' : 'share'} mode`);
       return {
         reached: () =>
           eventually(async () =>

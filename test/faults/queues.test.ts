@@ -94,7 +94,9 @@ test('a manual run fails and is made again when Postgres drops the connection un
   {
     using hold = await holdRead('dropped');
     await hold.reached();
-    await cluster.sql('select pg_terminate_backend(pid) from pg_locks where not granted');
+    await cluster.sql(
+      `select pg_terminate_backend(pid) from pg_locks where locktype = 'relation' and not granted`,
+    );
   }
   await expectMadeAgain('dropped');
 });
@@ -106,7 +108,8 @@ test('when Postgres restarts, a manual run that writes goes on by itself, and on
     using write = await cluster.hold('restarted');
     open.write(line('b', 2));
     await Promise.all([read.reached(), write.reached()]);
-    await cluster.restartPostgres();
+    // A gentler end may free the lock first, and so let the read through.
+    await cluster.restartPostgres('SIGQUIT');
   }
   open.end();
 

@@ -172,8 +172,7 @@ test.concurrent(
   async () => {
     const place = await newPlace(await createHubDatabase());
     await sql(place, 'create table mine as select 1 as n');
-    const { stderr } = await place.command(['restore', file, '--disable-pumps']);
-    expect(await sql(place, 'select distinct is_disabled from pump')).toEqual([{ is_disabled: true }]);
+    const { stderr } = await place.command(['restore', file]);
     expect(stderr).toMatch(/^Restored 9 pipes/);
     expect(await sql(place, 'table mine')).toEqual([{ n: 1 }]);
 

@@ -208,7 +208,7 @@ tahini
   .command('restore')
   .description('Bring a backup back into an empty hub that is not running.')
   .argument('<file>', 'the backup, or - for standard input')
-  .option('--disable-pumps', 'disable every pump, as for a trial beside the original')
+  .option('--trial', 'make a copy to try beside the original, in which nothing starts by itself')
   .option('--keep-id', "keep the hub's id, and so its containers; only if the original is gone")
   .option('--without-key', 'restore even if no key opens the secrets')
   .addOption(dataDir)

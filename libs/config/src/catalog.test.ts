@@ -157,6 +157,16 @@ test('a pipe does not run on a guess at a setting of the metadata', () => {
   expect(under({ task_manager: { disable_user_pipes: gone } }).areSchedulesOff).toBe(true);
 });
 
+test('a trial has no schedules and no index topics', () => {
+  const text = JSON.stringify({ type: 'metadata', index_requests: { system: 'events' } });
+  const original = catalogOf(text);
+  const trial = new Catalog({ ...original.contents, isTrial: true }, connectors);
+  expect([original, trial].map((each) => [each.areSchedulesOff, each.indexTopics?.system])).toEqual([
+    [false, 'events'],
+    [true, undefined],
+  ]);
+});
+
 test('after a change of a variable, only the pipes that may name it are read again', () => {
   const mapped = { _id: 'mapped', transform: { type: 'mapping', mapping: 'm' } };
   const fields = [{ to: 'at', parts: [{ constant: '$ENV(v)' }] }];

@@ -22,6 +22,8 @@ import { readWorkingSet, type WorkingSet } from './working-set';
 export interface CatalogContents {
   documents: readonly ConfigDocument[];
   variables: Variables;
+  /** The hub is a copy that is tried beside its original, so nothing in it starts by itself. */
+  isTrial?: boolean;
   /** During a run of a runset: its pipes, and the values that they get. */
   run?: { pipeIds: readonly string[]; values: Variables };
 }
@@ -52,7 +54,7 @@ export class Catalog {
   readonly graph: PipeGraph;
   /** The datasets that nodes keep tables as, each with how many tables that is. */
   readonly tableDatasets: Map<string, number> = new Map();
-  /** The metadata lets no pump start by itself. */
+  /** No pump or runset starts by itself. */
   readonly areSchedulesOff: boolean;
   readonly loadsMicroservicesEagerly: boolean;
   readonly defaults: Defaults;
@@ -71,12 +73,12 @@ export class Catalog {
     private readonly connectors: Connectors,
     earlier?: Catalog,
   ) {
-    const { documents, variables } = contents;
+    const { documents, variables, isTrial = false } = contents;
     const ofKind = (kind: string): ConfigDocument[] => documents.filter((document) => document.kind === kind);
     const [metadata] = ofKind('metadata');
     const { defaults, areSchedulesOff, indexTopics, findings } = readMetadata(metadata, variables);
-    this.indexTopics = indexTopics;
-    this.areSchedulesOff = areSchedulesOff;
+    this.indexTopics = isTrial ? undefined : indexTopics;
+    this.areSchedulesOff = isTrial || areSchedulesOff;
     this.loadsMicroservicesEagerly = defaults.eager_load_microservices;
     this.defaults = defaults;
     this.context = { defaults: JSON.stringify(defaults), variables: JSON.stringify([...variables]) };

@@ -12,8 +12,8 @@ export interface JoinIndex {
   expression: string;
   /** False for `track-dependencies: false`. */
   tracked: boolean;
-  /** The distinct join keys of an entity of the dataset. Never throws. */
-  keysOf(entity: Entity): string[];
+  /** The distinct join keys of an entity of the dataset. One for which the expression fails has none. */
+  keysOf(entity: Entity, onFailure?: (error: unknown) => void): string[];
 }
 
 export interface JoinedDatasets {

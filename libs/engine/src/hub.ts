@@ -99,10 +99,10 @@ export class Hub {
 
   /** Never stale, and one small query when nothing has changed. All work starts here, so it also brings the outbound rules. */
   async configs(): Promise<Configs> {
-    const { network, ...hub } = await readHubState(this.store);
+    const { network, isTrial, ...hub } = await readHubState(this.store);
     enforceOutbound(network);
     if (this.loading?.version !== hub.version) {
-      const configs = this.loadCatalog().then((catalog) => (this.loaded = { ...hub, catalog }));
+      const configs = this.loadCatalog(isTrial).then((catalog) => (this.loaded = { ...hub, catalog }));
       configs.catch(() => (this.loading = undefined));
       this.loading = { version: hub.version, configs };
     }
@@ -144,13 +144,17 @@ export class Hub {
     this.events.announce('log');
   }
 
-  private async loadCatalog(): Promise<Catalog> {
+  private async loadCatalog(isTrial: boolean): Promise<Catalog> {
     const [documents, variables] = await this.store.orm.transaction(
       'REPEATABLE READ',
       async (tables) =>
         [await tables.find(ConfigRow), await tables.find(VariableRow, { order: { name: 'ASC' } })] as const,
     );
-    const contents = { documents, variables: new Map(variables.map(({ name, value }) => [name, value])) };
+    const contents = {
+      documents,
+      isTrial,
+      variables: new Map(variables.map(({ name, value }) => [name, value])),
+    };
     return new Catalog(contents, this.connectors, this.loaded?.catalog);
   }
 }

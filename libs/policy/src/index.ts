@@ -4,6 +4,7 @@ export {
   describeResource,
   HUB,
   onDataset,
+  quoteOf,
   onPipe,
   onSystem,
   PERMISSIONS,

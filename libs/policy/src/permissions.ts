@@ -56,6 +56,9 @@ export const onPipe = (id: string): Resource => ({ kind: 'pipe', id });
 export const onSystem = (id: string): Resource => ({ kind: 'system', id });
 export const onDataset = (id: string): Resource => ({ kind: 'dataset', id });
 
+/** As a log entry names what it quotes. */
+export const quoteOf = ({ kind, id }: Resource): string => `${kind}/${id}`;
+
 export const describeResource = ({ kind, id }: Resource): string =>
   kind === 'hub' ? 'the hub' : `the ${kind} "${id}"`;
 

@@ -23,12 +23,15 @@ export interface HubState {
   version: number;
   projectFolder: string | null;
   network: NetworkSettings;
+  /** It was restored to be tried beside its original. */
+  isTrial: boolean;
 }
 
 export async function readHubState(db: Queryable): Promise<HubState> {
   const { rows } = await db.query<HubState>(
     prepared(
-      'select id as "hubId", config_version as version, project_folder as "projectFolder", network from hub',
+      `select id as "hubId", config_version as version, project_folder as "projectFolder", network, is_trial as "isTrial"
+       from hub`,
     ),
   );
   return { ...rows[0]!, network: { ...OPEN_NETWORK, ...rows[0]!.network } };

@@ -206,6 +206,7 @@ export { readHubUsage } from './hub-usage';
 export { migrations } from './migrations';
 export * from './log/slice-members';
 export * from './run-slices';
+export { LOCK } from './locks';
 export * from './sole-turn';
 export { readServerFacts } from './server-facts';
 export * from './nodes';

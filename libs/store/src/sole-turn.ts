@@ -1,8 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Store } from './store';
 
-export const INDEX_TOPICS_LOCK = 7_284_041;
-
 /** Well within the time after which Postgres ends an idle transaction. */
 const KEEP_ALIVE_MS = 3000;
 

@@ -5,6 +5,7 @@ import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
 import { unwatchedSocket } from '@tahini/network';
 import { messageOf, Problem } from '@tahini/problem';
 import { committing } from './after-commit';
+import { LOCK } from './locks';
 import { migrations } from './migrations';
 import { compareMigrations, readAppliedMigrations } from './migrations/ledger';
 import { hasOtherUsers } from './other-users';
@@ -20,7 +21,6 @@ export interface Queryable {
 
 export type Transaction = pg.PoolClient;
 
-const MIGRATION_LOCK = 7_284_001;
 const FROZEN_AFTER = '15s';
 
 // A dataset's table is read before it has statistics, and the planner would then scan or sort it once per page.
@@ -165,7 +165,7 @@ export class Store implements Queryable {
   /** Until the transaction ends, no other process migrates or opens the database. */
   async lockSchema(tx: Transaction): Promise<void> {
     await tx.query('set local idle_in_transaction_session_timeout = 0');
-    await tx.query('select pg_advisory_xact_lock($1)', [MIGRATION_LOCK]);
+    await tx.query('select pg_advisory_xact_lock($1)', [LOCK.migration]);
     await this.refuseUnfitDatabase(tx);
   }
 

@@ -1,12 +1,12 @@
+import { LOCK } from './locks';
 import type { Queryable, Store, Transaction } from './store';
 
-const UPKEEP_LOCK = 7_284_002;
 const REMOVAL_SIZE = 10_000;
 
 /** Does nothing if another process is at it. The lock goes with the connection, should this one die. */
 export function takeUpkeepTurn(store: Store, work: () => Promise<void>): Promise<void> {
   return store.transaction(async (tx) => {
-    const { rowCount } = await tx.query(`select where pg_try_advisory_xact_lock(${UPKEEP_LOCK})`);
+    const { rowCount } = await tx.query(`select where pg_try_advisory_xact_lock(${LOCK.upkeep})`);
     if (rowCount === 1) await work();
   }, 'begin; set local idle_in_transaction_session_timeout = 0');
 }

@@ -1,8 +1,8 @@
 import { findPrivatePostgres, findPrivateRedis } from '@tahini/launcher';
 import { messageOf, Problem } from '@tahini/problem';
-import { readAppliedMigrations, type Store } from '@tahini/store';
+import { compareMigrations, readAppliedMigrations, type Store } from '@tahini/store';
 import { type Finding, warn } from '../doctor/finding';
-import { checkKey, checkMigrations, checkProject, checkWorkers } from '../doctor/hub';
+import { checkKey, checkMigrations, checkProject, checkTrial, checkWorkers } from '../doctor/hub';
 import { checkDisk, checkProgram, checkSettings, checkVersions } from '../doctor/machine';
 import { checkPostgres, checkRedis } from '../doctor/servers';
 import { withStore } from '../hub/open-store';
@@ -36,6 +36,7 @@ async function checkDatabase(check: Check, store: Store, dataDir: string): Promi
   await check('migrations', () => checkMigrations(applied));
   await check('key', () => checkKey(dataDir, store));
   await check('workers', () => checkWorkers(store));
+  if (compareMigrations(applied).pending.length === 0) await check('trial', () => checkTrial(store));
   await check('project', () => checkProject(store));
   return true;
 }

@@ -21,7 +21,7 @@ import { say } from '../messages';
 export interface RestoreOptions {
   dataDir: string;
   keepId?: boolean;
-  disablePumps?: boolean;
+  trial?: boolean;
   withoutKey?: boolean;
 }
 
@@ -67,11 +67,11 @@ export async function restore(file: string, options: RestoreOptions): Promise<vo
       let keyNote: string | undefined;
       await restoreDatabase(store, manifest.layout, {
         keepsId: options.keepId,
-        disablesPumps: options.disablePumps,
+        isTrial: options.trial,
         nextRows: () => reader.part(),
         async beforeCommit(tx, replaced) {
           await reader.end();
-          const message = `Restored the backup of ${manifest.takenAt}.`;
+          const message = `Restored the backup of ${manifest.takenAt}${options.trial ? ', as a trial' : ''}.`;
           await appendLogEntry(tx, { kind: 'audit', path: 'hub', message, accountId: COMMAND_CALLER_ID });
           keyNote = await settleKey(store, tx, manifest, { ...options, ...replaced });
         },
@@ -83,8 +83,11 @@ export async function restore(file: string, options: RestoreOptions): Promise<vo
         say(
           `The project was in ${projectFolder}. If pipes read its files, start the hub with its new folder.`,
         );
-      if (!options.disablePumps)
-        say('Once the hub starts, its pipes go on, and send to the same systems as those of the original.');
+      say(
+        options.trial
+          ? 'Nothing in this hub starts by itself. What you start by hand sends to the same systems as the original.'
+          : 'Once the hub starts, its pipes go on, and send to the same systems as those of the original.',
+      );
     };
     await withStore(options.dataDir, work, { name: 'tahini restore', migrates: false }).catch(explainOutage);
   });

@@ -1,6 +1,13 @@
 import { existsSync } from 'node:fs';
 import { Vault } from '@tahini/engine';
-import { compareMigrations, HubRow, listWorkers, readQueueFigures, type Store } from '@tahini/store';
+import {
+  compareMigrations,
+  HubRow,
+  listWorkers,
+  readHubState,
+  readQueueFigures,
+  type Store,
+} from '@tahini/store';
 import { findHubKey } from '../hub/hub-key';
 import { fail, type Finding, ok, troublesOr, warn } from './finding';
 import { keyFileTroubles } from './machine';
@@ -67,6 +74,12 @@ export async function checkWorkers(store: Store): Promise<Finding[]> {
         'Add workers, and check that they reach Redis.',
       ),
   );
+}
+
+export async function checkTrial(store: Store): Promise<Finding[]> {
+  const { isTrial } = await readHubState(store);
+  const remedy = 'To put it to use, restore a backup of it without --trial.';
+  return isTrial ? [warn('The hub is a trial, so nothing in it starts by itself.', remedy)] : [];
 }
 
 export async function checkProject(store: Store): Promise<Finding[]> {

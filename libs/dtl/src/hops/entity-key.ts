@@ -1,7 +1,7 @@
 import { type Entity, equalityKey, type Value } from '@tahini/entity';
 import { Problem } from '@tahini/problem';
 import { js, Name } from '../code';
-import { BY_ID } from '../environment';
+import { BY_ID, type JoinIndex } from '../environment';
 import { generateLambda } from '../generator';
 import { onOwnBudget } from '../limits';
 import { type CompileOptions, Parser } from '../parser';
@@ -15,8 +15,8 @@ export interface EntityKey {
   alias: number;
   /** The same for two expressions that give the same keys, whatever their alias. */
   expression: string;
-  /** As `joinKeys` gives them. Never throws. */
-  keysOf(entity: Entity): string[];
+  /** As `joinKeys` gives them. */
+  keysOf: JoinIndex['keysOf'];
   /** The value behind one of the entity's keys. */
   valueBehind(entity: Entity, key: string): Value;
 }
@@ -48,7 +48,8 @@ export function compileKey(json: Value, aliases: readonly string[], options: Com
   return {
     alias,
     expression: index.expression,
-    keysOf: (entity) => (isById ? index.keysOf(entity).map(equalityKey) : index.keysOf(entity)),
+    keysOf: (entity, onFailure) =>
+      isById ? index.keysOf(entity).map(equalityKey) : index.keysOf(entity, onFailure),
     valueBehind: (entity, key) =>
       toList(onOwnBudget(() => (evaluate ??= generateLambda(lambda))([entity]))).find(
         (value) => equalityKey(value) === key,

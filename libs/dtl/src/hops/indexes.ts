@@ -40,13 +40,14 @@ export class Indexes {
       return this.byId(dataset, tracked);
     }
     let evaluate: ((row: Entity[]) => Value) | undefined;
-    return this.intern(dataset, encodeSorted(canonical(body)), tracked, (entity) => {
+    return this.intern(dataset, encodeSorted(canonical(body)), tracked, (entity, onFailure) => {
       const row: Entity[] = [];
       row[column] = entity;
       try {
         return onOwnBudget(() => joinKeys((evaluate ??= generateLambda(key))(row)));
-      } catch {
-        // A writer of the dataset must not fail for a reader's expression. With no key, the entity does not join.
+      } catch (error) {
+        // Or one bad entity would fail every lookup in the dataset.
+        onFailure?.(error);
         return [];
       }
     });

@@ -84,6 +84,7 @@ function judge(
 export async function raiseAlerts(hub: Hub): Promise<void> {
   if (!(await listAlertRules(hub.store)).some(({ isEnabled }) => isEnabled)) return;
   const catalog = await hub.catalog();
+  if (catalog.contents.isTrial) return;
   await hub.store.transaction(async (tx) => {
     const rules = await lockAlertRules(tx);
     if (rules.length === 0) return;

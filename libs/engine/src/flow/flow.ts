@@ -7,7 +7,7 @@ import type { Context, Cursor, SourceContext } from '@tahini/sdk';
 import { type Dataset, entityOf, readVersions } from '@tahini/store';
 import type { Configs, Hub } from '../hub';
 import { completenessLookup } from '../sources/completeness';
-import { readSourceLog, type SourceLog } from '../sources/source-log';
+import { type PageReading, readSourceLog, type SourceLog } from '../sources/source-log';
 import { Credentials } from './credentials';
 import { narrowingOf } from './joined-fields';
 import { type IndexKey, Joins } from './joins';
@@ -38,6 +38,13 @@ export interface FlowOptions {
   /** How far `transform` takes the entities. By default to the sink. */
   stage?: Stage;
 }
+
+export type ReadRequest = Partial<
+  Pick<
+    SourceContext,
+    'since' | 'body' | 'post' | 'sieve' | 'resumeFrom' | 'noteRemote' | 'slice' | 'skipSlice'
+  >
+>;
 
 export function offsetOf(since: Cursor | undefined): number | undefined {
   if (since === undefined) return undefined;
@@ -86,19 +93,12 @@ export class Flow {
     return Math.min(...sizes.filter((size) => size !== undefined));
   }
 
-  async *read(
-    from: Partial<
-      Pick<
-        SourceContext,
-        'since' | 'body' | 'post' | 'sieve' | 'resumeFrom' | 'noteRemote' | 'slice' | 'skipSlice'
-      >
-    >,
-  ): AsyncGenerator<Entity[]> {
+  async *read(from: ReadRequest, reading?: PageReading): AsyncGenerator<Entity[]> {
     const { source, batchSize = DEFAULT_BATCH_SIZE } = this.plan;
     const { options, context } = await this.parts.open(source);
     try {
       for await (const entities of source.definition.read(options, {
-        ...this.sourceContext(context),
+        ...this.sourceContext(context, reading),
         ...from,
       })) {
         for (let start = 0; start < entities.length; start += batchSize) {
@@ -223,7 +223,7 @@ export class Flow {
     return new Problem(code, { problem, remedy, kind, at: place });
   }
 
-  private sourceContext(context: Context): SourceContext {
+  private sourceContext(context: Context, reading?: PageReading): SourceContext {
     const { hub, pipe, options, plan } = this;
     const [first] = plan.steps;
     // An entity that is set aside must be kept whole, since the rules may have changed when it is tried again.
@@ -236,7 +236,9 @@ export class Flow {
       isChronological: plan.source.continuation === 'chronological',
       fields: needed && ((name) => name.startsWith('_') || needed(name)),
       files: projectFiles(this.configs.projectFolder, hub.dataDir),
-      datasets: { read: (since) => readSourceLog(hub.store, options.source, { after: offsetOf(since) }) },
+      datasets: {
+        read: (since) => readSourceLog(hub.store, options.source, { after: offsetOf(since) }, reading),
+      },
       resumeFrom: () => undefined,
       skipSlice(_, cause) {
         throw cause;

@@ -10,6 +10,7 @@ import {
   type Transaction,
   type Version,
 } from '@tahini/store';
+import { KeyFailures } from './key-failures';
 
 /** Streams the versions that these have replaced, as far as `isWanted` asks for their offsets. */
 export function readReplaced(
@@ -28,8 +29,9 @@ export interface KeyedLog {
   /** It holds the keys of what was live when the log ended at `start`. */
   table: KeyTable;
   start: number;
+  use: 'join' | 'merge';
   /** Of a live version. */
-  keysOf(version: Version): string[];
+  keysOf: (version: Version, onFailure?: (error: unknown) => void) => string[];
   /** What stands for a version in the table, if not its offset. */
   numberOf?(offset: number): number;
 }
@@ -40,9 +42,10 @@ export interface KeyedLog {
  */
 export async function followKeys(tx: Transaction, log: KeyedLog, signal: AbortSignal): Promise<number> {
   const { dataset, table, start } = log;
-  const collect = (version: Version, into: KeyedOffsets): void => {
+  const failures = new KeyFailures();
+  const collect = (version: Version, into: KeyedOffsets, onFailure?: (error: unknown) => void): void => {
     if (version.isDeleted) return;
-    const hashes = log.keysOf(version).map(hashKey);
+    const hashes = log.keysOf(version, onFailure).map(hashKey);
     const number = log.numberOf?.(version.offset) ?? version.offset;
     for (const hash of hashes.length > 1 ? new Set(hashes) : hashes) into.add(hash, number);
   };
@@ -59,7 +62,7 @@ export async function followKeys(tx: Transaction, log: KeyedLog, signal: AbortSi
         for (const version of replaced) collect(version, removed);
       for (const version of page) {
         if (!version.isLatest) continue;
-        collect(version, added);
+        collect(version, added, (error) => failures.add(version, error));
         taken.add(version.offset - start);
       }
       await writing;
@@ -72,5 +75,6 @@ export async function followKeys(tx: Transaction, log: KeyedLog, signal: AbortSi
     // No statement may follow the transaction's end.
     await writing;
   }
+  await failures.report(tx, dataset, log.use);
   return end;
 }

@@ -9,9 +9,8 @@ import {
   oneAtATime,
   saveIndexOffset,
   type Store,
-  type Version,
 } from '@tahini/store';
-import { followKeys } from './follow-keys';
+import { followKeys, type KeyedLog } from './follow-keys';
 
 /** Readers keep an index up to date, so a writer pays nothing for it. Gives the index's key. */
 export async function catchUpIndex(
@@ -27,8 +26,12 @@ export async function catchUpIndex(
   return store.transaction(async (tx) => {
     const { key, nextOffset: start } = await lockIndex(tx, dataset, index.expression);
     const table = joinKeysOf(key);
-    const keysOf = (version: Version): string[] => index.keysOf(entityOf(version));
-    const nextOffset = await followKeys(oneAtATime(tx), { dataset, table, start, keysOf }, signal);
+    const keysOf: KeyedLog['keysOf'] = (version, onFailure) => index.keysOf(entityOf(version), onFailure);
+    const nextOffset = await followKeys(
+      oneAtATime(tx),
+      { dataset, table, start, use: 'join', keysOf },
+      signal,
+    );
     if (start === 0 && nextOffset > 0) await table.ensureIndex(tx);
     await saveIndexOffset(tx, { key, nextOffset });
     return key;

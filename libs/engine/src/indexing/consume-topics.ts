@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Catalog, IndexTopics } from '@tahini/config';
 import { type KafkaConnection, Subscription, type TopicMessage } from '@tahini/connectors';
 import { Problem } from '@tahini/problem';
-import { INDEX_TOPICS_LOCK, takeSoleTurn } from '@tahini/store';
+import { LOCK, takeSoleTurn } from '@tahini/store';
 import { backOff } from '../back-off';
 import { openSystem } from '../flow/credentials';
 import type { Dispatch } from './await-run';
@@ -134,7 +134,7 @@ async function keepFollowing(dispatch: Dispatch, topics: IndexTopics, kind: Kind
 
 /** Serves the topics until the signal is aborted. Returns at once if another worker serves them. */
 export function consumeIndexTopics(dispatch: Dispatch, topics: IndexTopics): Promise<void> {
-  return takeSoleTurn(dispatch.hub.store, INDEX_TOPICS_LOCK, async (lost) => {
+  return takeSoleTurn(dispatch.hub.store, LOCK.indexTopics, async (lost) => {
     const signal = AbortSignal.any([dispatch.signal, lost]);
     const kinds = (['requests', 'analyses'] as const).filter((kind) => topics[kind]);
     await Promise.all(kinds.map((kind) => keepFollowing({ ...dispatch, signal }, topics, kind)));

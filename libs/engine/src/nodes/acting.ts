@@ -25,8 +25,6 @@ export async function actorOf(db: Queryable, { id, roles }: ActsAs): Promise<Act
   });
 }
 
-export const quoteOf = ({ kind, id }: Resource): string => `${kind}/${id}`;
-
 function quotedResource(quote: string): Resource {
   const [kind, id] = quote.split('/') as [Resource['kind'], string];
   return { kind, id };

@@ -1,11 +1,11 @@
 import type { FilledNode } from '@tahini/config';
-import { onSystem } from '@tahini/policy';
+import { onSystem, quoteOf } from '@tahini/policy';
 import { Problem } from '@tahini/problem';
 import type { JsonObject } from '@tahini/sdk';
 import { addTask, type NodeStepRun, type RunsetRun, type Transaction } from '@tahini/store';
 import type { Hub } from '../hub';
 import { readValues } from '../pump/scope';
-import { actorOf, quoteOf, requireRunning, userOf } from './acting';
+import { actorOf, requireRunning, userOf } from './acting';
 import { remirror } from './mirror-operations';
 import { nodeFacts, runsetFacts } from './mirror-plan';
 import type { TaskSpec } from './task-context';

@@ -1,4 +1,5 @@
-import { onSystem } from '@tahini/policy';
+import { onSystem, quoteOf } from '@tahini/policy';
+import { Problem } from '@tahini/problem';
 import type { Listed, NodeChange, ServiceContext } from '@tahini/sdk';
 import {
   endMirrorChange,
@@ -10,7 +11,6 @@ import {
   releaseMirrorChange,
 } from '@tahini/store';
 import type { Hub } from '../hub';
-import { quoteOf } from './acting';
 import { remirror } from './mirror-operations';
 import { isProject, type MirrorSpec, projectIdOf } from './mirror-plan';
 import { keptText, PluginCalls } from './plugin-calls';
@@ -115,7 +115,12 @@ export async function deliverChange(hub: Hub, change: MirrorChange, signal: Abor
   });
   const what = describeChange(change);
   try {
-    const hasSystem = !systemId || (await hub.catalog()).systems.has(systemId);
+    const { systems, contents } = await hub.catalog();
+    if (contents.isTrial)
+      throw new Problem('trial', {
+        problem: "This hub is a trial, and leaves its original's projects alone.",
+      });
+    const hasSystem = !systemId || systems.has(systemId);
     const remote = hasSystem ? await send(hub, calls, change, signal) : null;
     await hub.store.transaction((tx) => endMirrorChange(tx, change, remote));
     if (!hasSystem)

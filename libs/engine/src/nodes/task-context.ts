@@ -1,4 +1,4 @@
-import { onDataset, type Rights } from '@tahini/policy';
+import { onDataset, quoteOf, type Rights } from '@tahini/policy';
 import type {
   DatasetReader,
   EarlierStep,
@@ -21,7 +21,7 @@ import {
   updateTask,
 } from '@tahini/store';
 import type { Hub } from '../hub';
-import { actorOf, quoteOf, requireSight } from './acting';
+import { actorOf, requireSight } from './acting';
 import { callbackPath, TASK_TOKEN_PREFIX } from './callbacks';
 import type { PluginCalls } from './plugin-calls';
 import type { TaskResults } from './result-writers';

@@ -7,6 +7,7 @@ import type { Batch } from '../flow/transform-chain';
 import { type Alongside, DatasetWriter, type Revise, type WriterOptions } from '../sink/dataset-writer';
 import { tracksDeletions } from '../sink/deletion-tracking';
 import type { SliceMembers } from '../slices/members';
+import type { PageReading } from '../sources/source-log';
 import { Delivery, type OnPassed } from './delivery';
 import type { Failures, SetAside } from './failures';
 import { changesIds, Lineage } from './lineage';
@@ -54,6 +55,10 @@ export class DatasetDelivery extends Delivery<DatasetRun> {
     this.originals = Originals.of(run);
     this.isFullRead = position.since === undefined;
     this.lineage = new Lineage(lease, tracksDeletions(catalog, pipe.target!) && !source?.hasHistory);
+  }
+
+  override get reading(): PageReading {
+    return { onPage: (page) => this.originals?.turnTo(page) };
   }
 
   commit(more?: Alongside): Promise<void> {

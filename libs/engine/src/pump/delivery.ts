@@ -3,8 +3,10 @@ import type { Entity } from '@tahini/entity';
 import { Problem } from '@tahini/problem';
 import { dependencyTable, KeyedOffsets, saveCheckpoint } from '@tahini/store';
 import { retryUnavailable } from '../back-off';
+import type { ReadRequest } from '../flow/flow';
 import type { Batch } from '../flow/transform-chain';
 import type { Alongside } from '../sink/dataset-writer';
+import type { PageReading } from '../sources/source-log';
 import type { Failures, SetAside } from './failures';
 import { type Position, writePosition } from './position';
 import { type PumpRun, trackedIndexes } from './pump-run';
@@ -51,9 +53,13 @@ export abstract class Delivery<Run extends PumpRun = PumpRun> {
   /** Is called once they are stored. */
   protected abstract noteSetAside(setAside: readonly SetAside[]): Promise<void> | void;
 
-  /** The source's batches, in the size that suits the sink. */
-  batchesOf(batches: AsyncIterable<Entity[]>): AsyncIterable<Entity[]> {
-    return batches;
+  get reading(): PageReading {
+    return {};
+  }
+
+  /** The source's batches, in the size and form that suit the sink. */
+  read(from: ReadRequest): AsyncIterable<Entity[]> {
+    return this.run.flow.read(from, this.reading);
   }
 
   /** When it returns, the failures among the entities are stored. */

@@ -10,10 +10,11 @@ export class Originals {
 
   /** A rule never changes the entity that it is given, but a connector might. */
   static of({ source, flow: { plan } }: DatasetRun): Originals | undefined {
-    if (!source || plan.tracksChildren || !plan.steps.every(isDtl)) return undefined;
-    const originals = new Originals();
-    source.onPage = (page) => ([originals.page, originals.byOffset] = [page, undefined]);
-    return originals;
+    return source && !plan.tracksChildren && plan.steps.every(isDtl) ? new Originals() : undefined;
+  }
+
+  turnTo(page: readonly Version[]): void {
+    [this.page, this.byOffset] = [page, undefined];
   }
 
   contentOf(output: Entity, source: Entity): Content | undefined {

@@ -3,10 +3,11 @@ import { type Entity, parsed } from '@tahini/entity';
 import { Problem } from '@tahini/problem';
 import { retryUnavailable } from '../back-off';
 import { flattened } from '../flattened';
+import type { ReadRequest } from '../flow/flow';
 import type { Batch } from '../flow/transform-chain';
 import type { Alongside } from '../sink/dataset-writer';
 import { isWanted, type OutsideSink } from '../sink/outside-sink';
-import type { SourceLog } from '../sources/source-log';
+import type { PageReading } from '../sources/source-log';
 import { Delivery, type OnPassed } from './delivery';
 import type { Failures } from './failures';
 import type { Position } from './position';
@@ -19,11 +20,12 @@ const GATHERED_PAGES = 20;
 const GATHERED_BYTES = 8 * 2 ** 20;
 const NONE: Entity[] = [];
 
-async function* gathered(pages: AsyncIterable<Entity[]>, source: SourceLog): AsyncGenerator<Entity[]> {
+async function* gathered(
+  read: (onPage: PageReading['onPage']) => AsyncIterable<Entity[]>,
+): AsyncGenerator<Entity[]> {
   const held: Entity[][] = [];
   let bytes = 0;
-  source.onPage = (page) => page.forEach(({ body }) => (bytes += body.length));
-  for await (const page of pages) {
+  for await (const page of read((versions) => versions.forEach(({ body }) => (bytes += body.length)))) {
     if (held.push(page) < GATHERED_PAGES && bytes < GATHERED_BYTES) continue;
     bytes = 0;
     yield flattened(held.splice(0));
@@ -47,16 +49,19 @@ export class OutsideDelivery extends Delivery {
     private readonly sink: OutsideSink,
   ) {
     super(run, failures, position);
-    if (run.source) run.source.leavesUnparsed = sink.takesUnparsed;
     // Until a first run has reached its sink, the next must be a first run too, or a table would never be emptied.
     if (sink.isAllOrNothing || sink.isFirst) this.unsettled = position;
   }
 
+  override get reading(): PageReading {
+    return { leavesUnparsed: this.sink.takesUnparsed };
+  }
+
   /** A source outside may take any time over its next batch, so only a dataset's are gathered, one batch ahead. */
-  override batchesOf(batches: AsyncIterable<Entity[]>): AsyncIterable<Entity[]> {
-    return this.sink.gathersPages && this.run.source
-      ? Readable.from(gathered(batches, this.run.source), { highWaterMark: 1 })
-      : batches;
+  override read(from: ReadRequest): AsyncIterable<Entity[]> {
+    if (!this.sink.gathersPages || !this.run.source) return super.read(from);
+    const pages = gathered((onPage) => this.run.flow.read(from, { ...this.reading, onPage }));
+    return Readable.from(pages, { highWaterMark: 1 });
   }
 
   async commit(more?: Alongside): Promise<void> {

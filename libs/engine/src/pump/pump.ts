@@ -54,14 +54,14 @@ export class Pump<Run extends PumpRun = PumpRun, ToSink extends Delivery = Deliv
     for (let retries = 0, from = since; ; retries++) {
       let isReading = true;
       try {
-        const batches = flow.read({
+        const batches = this.delivery.read({
           since: from,
           sieve: sieve?.begin(),
           resumeFrom,
           noteRemote,
           skipSlice: skipperOf(this.run),
         });
-        for await (const entities of this.delivery.batchesOf(batches)) {
+        for await (const entities of batches) {
           isReading = false;
           sieve?.noteRead(entities);
           await this.delivery.deliver(entities, onPassed);
@@ -99,7 +99,7 @@ export class Pump<Run extends PumpRun = PumpRun, ToSink extends Delivery = Deliv
   /** Takes a list of offsets in the source for each batch. */
   protected async recompute(offsets: Iterable<number[]>): Promise<void> {
     const { hub, source, signal } = this.run;
-    for await (const entities of readSourceLog(hub.store, source, { offsets })) {
+    for await (const entities of readSourceLog(hub.store, source, { offsets }, this.delivery.reading)) {
       signal.throwIfAborted();
       await this.delivery.deliver(entities);
     }

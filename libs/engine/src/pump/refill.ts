@@ -63,11 +63,11 @@ export class Refiller {
     };
     const until = run.source ? performance.now() + TURN_MS : Infinity;
     this.sink.turnTo(this.refill);
-    const batches = run.flow.read({
+    const batches = delivery.read({
       since: this.place.since ?? source.initialSince,
       resumeFrom: (place) => continuation.resumeFrom(place),
     });
-    for await (const entities of delivery.batchesOf(batches)) {
+    for await (const entities of batches) {
       await delivery.deliver(entities, onPassed);
       if (performance.now() >= until && continuation.hasMoved) return false;
     }

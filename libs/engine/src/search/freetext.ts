@@ -1,6 +1,6 @@
 import { FREETEXT_SYSTEM, FreetextIndex } from '@tahini/connectors';
 import { messageOf } from '@tahini/problem';
-import { type Dataset, entityOf, readVersions, type Version, type VersionFilter } from '@tahini/store';
+import { type Dataset, readVersions, unstoredId, type Version, type VersionFilter } from '@tahini/store';
 import { openSystem, type OpenSystem } from '../flow/credentials';
 import type { Hub } from '../hub';
 import { parseSearch } from './query';
@@ -63,7 +63,7 @@ export class DatasetSearch {
         offsets: [...ids.keys()],
       })) {
         // A dataset that was made anew has other entities at the same offsets.
-        yield* page.filter((version) => entityOf(version)._id === ids.get(version.offset));
+        yield* page.filter((version) => unstoredId(version.id) === ids.get(version.offset));
       }
       range[filter.newestFirst ? 'before' : 'after'] = hits.at(-1)!.offset;
     }

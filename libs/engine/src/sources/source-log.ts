@@ -31,6 +31,10 @@ export interface SourceLog {
   /** Versions newer than `upTo` wait for completeness. A full read without them `wouldDelete` from the sink. */
   heldBack?: { upTo: number; wouldDelete: boolean };
   isInSubset?: (entity: Entity) => boolean;
+}
+
+/** How a sink wants a log's pages read. */
+export interface PageReading {
   /** Nothing before the sink looks at an entity's fields, and it takes them unparsed. */
   leavesUnparsed?: boolean;
   /** Hears of each page before its entities are given. */
@@ -76,6 +80,7 @@ export async function* readSourceLog(
   db: Queryable,
   log: SourceLog | undefined,
   { after, offsets }: { after?: number; offsets?: Iterable<number[]> },
+  { leavesUnparsed, onPage }: PageReading = {},
 ): AsyncGenerator<Entity[]> {
   if (!log?.dataset) return;
   const { dataset, end, hasHistory, isInSubset, heldBack } = log;
@@ -83,10 +88,10 @@ export async function* readSourceLog(
     ? readOffsets(db, dataset, offsets, { before: end, latestOnly: true })
     : readVersions(db, dataset, { after, before: end, latestOnly: !hasHistory });
   for await (const page of pages) {
-    const entities = await mapInTurns(page, log.leavesUnparsed && !isInSubset ? unparsedEntityOf : entityOf);
+    const entities = await mapInTurns(page, leavesUnparsed && !isInSubset ? unparsedEntityOf : entityOf);
     // Filtered, not left out: an earlier version may have been in the subset, and the cursor must pass it.
     if (isInSubset) for (const entity of entities) if (!isInSubset(entity)) entity._filtered = true;
-    log.onPage?.(page);
+    onPage?.(page);
     yield entities;
   }
   if (after === undefined && !offsets && heldBack?.wouldDelete) {

@@ -13,7 +13,7 @@ export interface RestoreOptions {
   nextRows(): AsyncIterable<Buffer>;
   /** Otherwise the hub gets a new id, and so shares neither Redis keys nor containers with its original. */
   keepsId?: boolean;
-  disablesPumps?: boolean;
+  isTrial?: boolean;
   /** Called when all is in place and up to date. If it throws, nothing has changed. */
   beforeCommit(tx: Transaction, replaced: { hadHub: boolean }): Promise<void>;
 }
@@ -92,11 +92,22 @@ async function load(tx: Transaction, layout: DatabaseLayout, options: RestoreOpt
  * No worker of the original is here, so what was running is taken up at once. Offsets past the backup will be given
  * out again, and a new generation tells clients that their `since` no longer holds.
  */
-async function leaveOriginal(tx: Transaction, { keepsId, disablesPumps }: RestoreOptions): Promise<void> {
+async function leaveOriginal(tx: Transaction, { keepsId, isTrial = false }: RestoreOptions): Promise<void> {
   await tx.query(`delete from worker; update pump set lease_until = '-infinity' where lease_until is not null;
     update dataset set generation = gen_random_uuid()`);
   if (!keepsId) await tx.query('update hub set id = gen_random_uuid()');
-  if (disablesPumps) await tx.query('update pump set is_disabled = true');
+  await tx.query('update hub set is_trial = $1', [isTrial]);
+  if (isTrial) await leaveWorkToOriginal(tx);
+}
+
+/** A node's task is let go of, since stopping it would cancel it in the other system. */
+async function leaveWorkToOriginal(tx: Transaction): Promise<void> {
+  const ended = `error = 'The hub was restored as a trial.', error_code = 'trial', finished_at = now()`;
+  await tx.query(`update run set status = 'stopped', waiting_for = null, ${ended} where finished_at is null;
+    update runset_run set status = 'cancelled', ${ended} where finished_at is null;
+    update runset_step set status = 'cancelled', ${ended} where status = 'running';
+    update node_task set due_at = null, lease = null;
+    delete from alert where due_at is not null`);
 }
 
 export function refuseNewerBackup({ migrations }: DatabaseLayout, version: string): void {

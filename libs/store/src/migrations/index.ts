@@ -15,6 +15,7 @@ import { CreateThroughput } from './create-throughput';
 import { ExtendAccounts } from './extend-accounts';
 import { GuardHub } from './guard-hub';
 import { IndexHistories } from './index-histories';
+import { MarkTrials } from './mark-trials';
 import { TrackImports } from './track-imports';
 import { WeighSearchSegments } from './weigh-search-segments';
 
@@ -38,4 +39,5 @@ export const migrations = [
   CreateRunTotals,
   CreateNodes,
   IndexHistories,
+  MarkTrials,
 ];

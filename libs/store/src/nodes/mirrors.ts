@@ -1,4 +1,5 @@
 import { LeaseLost } from '../leases';
+import { LOCK } from '../locks';
 import { storable } from '../log-entries';
 import type { Queryable, Transaction } from '../store';
 import { FIRST_CHANGES, type Leased, NODE_LEASE } from './node-work';
@@ -111,7 +112,7 @@ export async function claimMirrorChanges(db: Queryable, limit: number): Promise<
 
 /** Changes are queued and ended one transaction at a time. */
 export const lockMirrors = (tx: Transaction): Promise<unknown> =>
-  tx.query('select pg_advisory_xact_lock(7284031)');
+  tx.query(`select pg_advisory_xact_lock(${LOCK.mirrors})`);
 
 /** `remote` is JSON text, null if the thing is gone, or undefined to leave it. */
 export async function endMirrorChange(

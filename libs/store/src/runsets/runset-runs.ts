@@ -1,9 +1,8 @@
+import { LOCK } from '../locks';
 import { storable } from '../log-entries';
 import type { ActsAs } from '../nodes';
 import type { RunCounts } from '../runs';
 import type { Queryable, Store, Transaction } from '../store';
-
-const RUNSETS_LOCK = 7_284_009;
 
 export type RunsetRunStatus = 'queued' | 'running' | 'succeeded' | 'failed' | 'cancelled';
 
@@ -97,7 +96,7 @@ const COUNTS = `json_build_object('read', entities_read, 'written', entities_wri
 
 /** Runs of runsets change one at a time. Take this before a pump's lock, never after. */
 export const lockRunsetRuns = (tx: Transaction): Promise<unknown> =>
-  tx.query(`select pg_advisory_xact_lock(${RUNSETS_LOCK})`);
+  tx.query(`select pg_advisory_xact_lock(${LOCK.runsets})`);
 
 export const changeRunsetRuns = <Result>(
   store: Store,

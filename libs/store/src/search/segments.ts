@@ -1,7 +1,6 @@
+import { LOCK } from '../locks';
 import { type Dataset, versionsOf } from '../log/datasets';
 import type { Queryable, Transaction } from '../store';
-
-const INDEXING_LOCK = 7_284_011;
 
 /** The search index of the versions from `start` up to `end`. It is never changed, only replaced. */
 export interface Segment {
@@ -76,7 +75,7 @@ export async function replaceSegments(tx: Transaction, segment: Omit<Segment, 'k
 /** False if another process is indexing. */
 export async function takeIndexingTurn(tx: Transaction): Promise<boolean> {
   await tx.query('set local idle_in_transaction_session_timeout = 0');
-  return (await tx.query(`select where pg_try_advisory_xact_lock(${INDEXING_LOCK})`)).rowCount === 1;
+  return (await tx.query(`select where pg_try_advisory_xact_lock(${LOCK.searchIndex})`)).rowCount === 1;
 }
 
 /** Whether any dataset was written in the last second. */

@@ -23,12 +23,17 @@ export interface Part extends PartId {
 /** A key is its equality set's number and a value. */
 export const keyIn = (set: number, value: string): string => `${set} ${value}`;
 
-export function partOf(plan: MergePlan, input: number, version: Version): Part {
+export function partOf(
+  plan: MergePlan,
+  input: number,
+  version: Version,
+  onFailure?: (error: unknown) => void,
+): Part {
   const entity = entityOf(version);
   const keys: string[] = [];
   if (!version.isDeleted)
     for (const key of plan.keys[input]!)
-      for (const value of key.keysOf(entity)) keys.push(keyIn(key.set, value));
+      for (const value of key.keysOf(entity, onFailure)) keys.push(keyIn(key.set, value));
   return { input, id: entity._id as string, offset: version.offset, entity, keys };
 }
 

@@ -1,7 +1,6 @@
 import type { MergePlan } from '@tahini/config';
 import { Problem } from '@tahini/problem';
 import {
-  entityOf,
   findClash,
   findLooseParts,
   findOffsets,
@@ -11,10 +10,10 @@ import {
   type PartId,
   readOffsets,
   saveStagingCursor,
-  type Version,
+  unstoredId,
   versionNumber,
 } from '@tahini/store';
-import { followKeys } from '../../flow/follow-keys';
+import { followKeys, type KeyedLog } from '../../flow/follow-keys';
 import type { Input, Stage, Stager } from '../stager';
 import type { Seed } from './linked';
 import { Links } from './links';
@@ -26,12 +25,13 @@ const VERSIONS_PER_STEP = 10_000;
 
 async function indexKeys({ tx, staging, signal }: Stage, plan: MergePlan, cursor: Input): Promise<void> {
   const { input, dataset, indexedOffset: start } = cursor;
-  const log = {
+  const log: KeyedLog = {
     dataset,
     table: mergeKeyTable(staging),
     start,
-    keysOf: (version: Version) => partOf(plan, input, version).keys,
-    numberOf: (offset: number) => versionNumber(input, offset),
+    use: 'merge',
+    keysOf: (version, onFailure) => partOf(plan, input, version, onFailure).keys,
+    numberOf: (offset) => versionNumber(input, offset),
   };
   const end = plan.keys[input]!.length > 0 ? await followKeys(tx, log, signal) : 0;
   await saveStagingCursor(tx, staging, { ...cursor, indexedOffset: Math.max(cursor.end, end) });
@@ -82,7 +82,7 @@ class Merging {
       const ids = new Set(loose.filter((part) => part.input === input).map(({ id }) => id));
       for (const version of await findAsOf(stage.tx, dataset, [...ids], indexedOffset)) {
         seeds.push([versionNumber(input, version.offset), version]);
-        ids.delete(entityOf(version)._id as string);
+        ids.delete(unstoredId(version.id));
       }
       for (const id of ids) gone.push({ input, id });
     }
