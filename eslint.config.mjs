@@ -38,6 +38,7 @@ const boundaries = (allow) => ({
   ],
 });
 
+// The rules that need types are in .oxlintrc.json. ESLint takes minutes and 4 GB for them.
 export default defineConfig(
   globalIgnores(['dist', '.nx', '**/.next', '**/.tahini', '**/next-env.d.ts']),
   js.configs.recommended,
@@ -55,12 +56,9 @@ export default defineConfig(
   {
     files: ['{apps,libs,services}/*/src/**/*.{ts,tsx}'],
     ignores: ['**/*.test.ts'],
-    extends: [typescript.configs.recommendedTypeChecked],
-    languageOptions: { parserOptions: { projectService: true } },
     rules: {
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }],
-      '@typescript-eslint/only-throw-error': ['error', { allow: [{ from: 'file', name: 'Stop' }] }],
     },
   },
   {

@@ -5,8 +5,8 @@ import { atFileEnd } from './file-end';
 
 const built = fileURLToPath(new URL('../../dist/tahini.js', import.meta.url));
 
-/** A test's hub lives too short a time for optimized code to earn back what it costs to make. */
-export const HUB_FLAGS = ['--no-opt'];
+/** A test's hub lives too short a time for optimized code, or a heap that grows by steps, to earn back what they cost. */
+export const HUB_FLAGS = ['--no-opt', '--min-semi-space-size=16', '--initial-old-space-size=200'];
 
 /** Starts the built command. `ended` gives its status and all that it printed. */
 export function spawnTahini(args, { env = {}, cwd = undefined, program = built } = {}) {

@@ -61,7 +61,7 @@ export function instantiate<Result>(program: Code): Result {
   const names = new Names();
   const body = program.render(names);
   const bindings = Array.from(names.constants.values(), (name, at) => `const ${name} = constants[${at}];`);
-  // eslint-disable-next-line @typescript-eslint/no-implied-eval -- see Code: no text of a config is in it
+  // oxlint-disable-next-line typescript/no-implied-eval -- see Code: no text of a config is in it
   const make = new Function('constants', `'use strict'; ${bindings.join('')} ${body}`);
   return (make as (constants: unknown[]) => Result)([...names.constants.keys()]);
 }

@@ -17,7 +17,7 @@ function compileMaker(keys: string[]): Maker {
   const stores = keys.map((_, at) => `this[k${at}] = values[from + ${at}];`).join('');
   // The engine would share what it has learnt between programs with the same text.
   const program = `'use strict'; ${bindings} return function (values, from) { ${stores} }; // ${makerCount++}`;
-  // eslint-disable-next-line @typescript-eslint/no-implied-eval -- the keys are bound, and only numbers are in the text
+  // oxlint-disable-next-line typescript/no-implied-eval -- the keys are bound, and only numbers are in the text
   const maker = (new Function('keys', program) as (keys: string[]) => Maker)(keys);
   maker.prototype = Object.prototype;
   return maker;

@@ -42,7 +42,7 @@ export class TwilioConnection implements Connection {
     const form = Buffer.from(new URLSearchParams(message).toString());
     let hasLeft = false;
     // A stream is read only once there is a connection, and its request is never repeated.
-    // eslint-disable-next-line @typescript-eslint/require-await
+    // oxlint-disable-next-line typescript/require-await
     async function* body(): AsyncGenerator<Uint8Array> {
       hasLeft = true;
       yield form;

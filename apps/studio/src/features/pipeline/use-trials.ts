@@ -160,7 +160,7 @@ export function useTrials(pipes: ChainPipe[]): Trials {
       };
       const question = JSON.stringify(asked);
       const last = previews.current.get(id);
-      const [findings, shown] = (await Promise.all([
+      const [findings, shown]: [Trial['findings'], Shown] = await Promise.all([
         check(
           client,
           text,
@@ -174,7 +174,7 @@ export function useTrials(pipes: ChainPipe[]): Trials {
           : last?.question === question && last.shown.input
             ? last.shown
             : preview(client, asked),
-      ])) as [Trial['findings'], Shown];
+      ]);
       if (arriving?.length !== 0) previews.current.set(id, { question, shown });
       const edges = edgesOf(
         pipe,
