@@ -34,7 +34,8 @@ interface Outgoing {
 const requestBytes = 512 * 1024;
 const framingBytes = 16;
 const allReplicas = -1;
-const topicCreationMs = 5000;
+/** They take 5 s or so. They are counted, since one slow answer could use up a time. */
+const topicCreationTries = 8;
 
 function partsOf(entity: Entity, strategy: string): { key: Value; value: Value; headers?: Value } {
   if (strategy === 'value') return { key: entity._id ?? null, value: entity };
@@ -112,14 +113,13 @@ export const kafkaSink = defineSink({
       async send(entities) {
         const waiting = entities.filter((entity) => !written.has(entity));
         for (const messages of requestsOf(waiting.map(messageOf))) {
-          const createdBy = Date.now() + topicCreationMs;
+          let triesLeft = topicCreationTries;
           await cluster.persist(
             () => producer.send({ messages, acks: allReplicas, autocreateTopics: true }),
             {
               milliseconds,
               signal,
-              isWorthRetrying: (error) =>
-                isPassing(error) || (isUnknownTopic(error) && Date.now() < createdBy),
+              isWorthRetrying: (error) => isPassing(error) || (isUnknownTopic(error) && triesLeft-- > 0),
             },
           );
           for (const entity of waiting.splice(0, messages.length)) written.add(entity);
