@@ -9,6 +9,7 @@ import { chosenRuntime } from './chosen-runtime';
 import type { Endpoint, Instance, LogRange, Runtime, Workload } from './runtime';
 
 const POLL_MS = 250;
+const [GLANCES, GLANCE_MS] = [6, 25];
 /** Docker gives a container another port each time that it starts. */
 const ENDPOINT_LASTS_MS = 5000;
 
@@ -20,7 +21,10 @@ async function isListening({ hostname, port }: Endpoint): Promise<boolean> {
   const socket = connect(port, hostname).resume();
   try {
     await once(socket, 'connect', { signal: AbortSignal.timeout(2000) });
-    return await Promise.race([once(socket, 'close').then(() => false), sleep(150, true)]);
+    socket.on('error', () => undefined);
+    // After a busy spell, a single timer would fire before the news that the connection was dropped.
+    for (let glance = 0; glance < GLANCES && !socket.destroyed; glance++) await sleep(GLANCE_MS);
+    return !socket.destroyed;
   } catch {
     return false;
   } finally {
