@@ -1,7 +1,9 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { encode } from '@tahini/entity';
+import { eventually } from '@tahini/testing';
 import { connect, problemOf, read, systemContext } from '../../test/harness';
+import { holdTimers } from '../../test/held-timers';
 import { sqlServers } from '../../test/sql-servers';
 import { sqlSink } from './sink';
 import { sqlSource } from './source';
@@ -176,7 +178,7 @@ describe.each(all)('$name', (server) => {
       { source_property: 'town', name: 'city', ...short, default: 'Oslo' },
       { name: 'sesam-timestamp', type: 'datetime' },
     ];
-    const logged = [];
+    const [logged, firstYear] = [[], new Date().getUTCFullYear()];
     const config = { table, schema_definition, create_table_if_missing: true };
 
     await server.write(
@@ -190,7 +192,7 @@ describe.each(all)('$name', (server) => {
       { log: (line) => logged.push(line) },
     );
 
-    const stamp = { 'sesam-timestamp': expect.stringContaining(String(new Date().getUTCFullYear())) };
+    const stamp = { 'sesam-timestamp': expect.stringMatching(`${firstYear}|${new Date().getUTCFullYear()}`) };
     expect(await server.read({ table })).toMatchObject([
       { id: 'a', city: 'Bodø', ...stamp },
       { id: 'b', city: 'Oslo', ...stamp },
@@ -292,12 +294,21 @@ describe.each([
 
   test('a write that waits too long for a lock fails as unavailable, and is tried again on a new connection', async () => {
     const table = await server.create({ id: int, n: int }, [{ id: 1 }]);
+    const lockWaits =
+      server === postgres
+        ? 'select from pg_locks where not granted'
+        : "show global status where variable_name = 'Innodb_row_lock_current_waits' and value > 0";
+    using timers = holdTimers();
     await using sink = await openSink(server, { table, bulk_operation_timeout: 1 });
     await using other = await server.open();
     await other.begin();
     await other.run(`update ${table} set n = 1`);
 
-    expect(await problemOf(sink.send([{ id: 1, n: 2 }]))).toMatchObject({
+    const failure = problemOf(sink.send([{ id: 1, n: 2 }]));
+    await eventually(async () => expect(await server.query(lockWaits)).toHaveLength(1));
+    timers.pass(1000);
+
+    expect(await failure).toMatchObject({
       code: 'sql-timeout',
       kind: 'unavailable',
     });

@@ -3,6 +3,7 @@ import { describe, expect, test } from '@jest/globals';
 import { Datetime, encode } from '@tahini/entity';
 import { eventually, loopbackCertificate } from '@tahini/testing';
 import { batchesOf, connect, problemOf, read } from '../../test/harness';
+import { holdTimers } from '../../test/held-timers';
 import { sqlServers } from '../../test/sql-servers';
 import { sqlSource } from './source';
 
@@ -153,6 +154,56 @@ describe.each(all)('$name', (server) => {
   });
 });
 
+describe('in PostgreSQL and MariaDB', () => {
+  // Side by side, since a read waits a second for an open transaction.
+  const onBoth = (check) => Promise.all([postgres, mariadb].map(check));
+
+  test.each([
+    ['a time', 'timestamp', ["'2024-05-01 08:00'", "'2024-05-01 09:00'", "'2024-05-01 10:00'"]],
+    ['a number', 'bigint', ['9007199254740992', '9007199254740993', '9007199254740994']],
+  ])('a row with %s that commits runs later is still delivered', (_, type, [first, late, last]) =>
+    onBoth(async (server) => {
+      const table = server.newTable();
+      await server.run(
+        `create table ${table} (id int primary key, changed ${type})`,
+        `insert into ${table} values (1, ${first})`,
+      );
+      const pipe = follow(server, { table });
+      await pipe.next();
+      await using slow = await server.open();
+      await slow.begin();
+      await slow.run(`insert into ${table} values (2, ${late})`);
+      await server.run(`insert into ${table} values (3, ${last})`);
+
+      expect(await pipe.next()).toEqual(['1', '3']);
+      expect(await pipe.next()).toEqual(['1', '3']);
+      await slow.run('commit');
+      expect(await pipe.next()).toContain('2');
+      expect(await pipe.next()).toEqual(['3']);
+    }),
+  );
+
+  test('an account that may only read still gets a row that commits before the next run', () =>
+    onBoth(async (server) => {
+      const table = await server.create({ id: int, changed: int }, [
+        { id: 1, changed: 1 },
+        { id: 3, changed: 3 },
+      ]);
+      const account = server === postgres ? "reader password 'x'" : "reader identified by 'x'";
+      await server.run(`create user ${account}`, `grant select on ${table} to reader`);
+      const pipe = follow(server, { table }, { system: { username: 'reader', password: 'x' } });
+      await using slow = await server.open();
+      await slow.begin();
+      await slow.run(`insert into ${table} values (2, 2)`);
+      await pipe.next();
+      await slow.run('commit');
+
+      expect(await pipe.next()).toContain('2');
+      expect(await pipe.next()).toEqual(['3']);
+      expect(pipe.since).toBe(3);
+    }));
+});
+
 describe.each([
   {
     server: postgres,
@@ -168,58 +219,24 @@ describe.each([
   const busy = async () =>
     server.query(
       server === postgres
-        ? "select pid id from pg_stat_activity where application_name = 'tahini source'"
-        : "select id from information_schema.processlist where user = 'hub' and id <> connection_id()",
+        ? "select pid id, wait_event state from pg_stat_activity where application_name = 'tahini source'"
+        : "select id, state from information_schema.processlist where user = 'hub' and id <> connection_id()",
     );
-
-  test.each([
-    ['a time', 'timestamp', ["'2024-05-01 08:00'", "'2024-05-01 09:00'", "'2024-05-01 10:00'"]],
-    ['a number', 'bigint', ['9007199254740992', '9007199254740993', '9007199254740994']],
-  ])('a row with %s that commits runs later is still delivered', async (_, type, [first, late, last]) => {
-    const table = server.newTable();
-    await server.run(
-      `create table ${table} (id int primary key, changed ${type})`,
-      `insert into ${table} values (1, ${first})`,
-    );
-    const pipe = follow(server, { table });
-    await pipe.next();
-    await using slow = await server.open();
-    await slow.begin();
-    await slow.run(`insert into ${table} values (2, ${late})`);
-    await server.run(`insert into ${table} values (3, ${last})`);
-
-    expect(await pipe.next()).toEqual(['1', '3']);
-    expect(await pipe.next()).toEqual(['1', '3']);
-    await slow.run('commit');
-    expect(await pipe.next()).toContain('2');
-    expect(await pipe.next()).toEqual(['3']);
-  });
-
-  test('an account that may only read still gets a row that commits before the next run', async () => {
-    const table = await server.create({ id: int, changed: int }, [
-      { id: 1, changed: 1 },
-      { id: 3, changed: 3 },
-    ]);
-    const account = server === postgres ? "reader password 'x'" : "reader identified by 'x'";
-    await server.run(`create user ${account}`, `grant select on ${table} to reader`);
-    const pipe = follow(server, { table }, { system: { username: 'reader', password: 'x' } });
-    await using slow = await server.open();
-    await slow.begin();
-    await slow.run(`insert into ${table} values (2, 2)`);
-    await pipe.next();
-    await slow.run('commit');
-
-    expect(await pipe.next()).toContain('2');
-    expect(await pipe.next()).toEqual(['3']);
-    expect(pipe.since).toBe(3);
-  });
+  const untilIdle = () => eventually(async () => expect(await busy()).toEqual([]));
+  const untilAsleep = () =>
+    eventually(async () => expect(await busy()).toMatchObject([{ state: expect.stringMatching(/sleep/i) }]));
 
   test('the source waits for a slow reader, and fails at once when the server hangs up', async () => {
     const config = { query: many, primary_key: 'id', fetch_size: 500 };
     const batches = batchesOf(sqlSource, config, { system: server.system });
     let count = (await batches.next()).value.length;
     await sleep(500);
-    const [{ id }] = await busy();
+    // The connection of an earlier test may linger.
+    const [{ id }] = await eventually(async () => {
+      const sessions = await busy();
+      expect(sessions).toHaveLength(1);
+      return sessions;
+    });
     await server.query(server === postgres ? `select pg_terminate_backend(${id})` : `kill ${id}`);
 
     const problem = await problemOf(
@@ -242,13 +259,21 @@ describe.each([
       expect(batch).toHaveLength(1000);
       break;
     }
-    await expect(server.read(slow, { signal: AbortSignal.timeout(300) })).rejects.toMatchObject({
-      name: 'TimeoutError',
-    });
-    const { message } = await problemOf(server.read(slow, { system: { read_timeout: 0.3 } }));
+    await untilIdle();
 
-    expect(message).toContain('"read_timeout"');
-    await eventually(async () => expect(await busy()).toEqual([]));
+    const run = new AbortController();
+    const cancelled = server.read(slow, { signal: run.signal });
+    await untilAsleep();
+    run.abort();
+    await expect(cancelled).rejects.toBe(run.signal.reason);
+    await untilIdle();
+
+    using timers = holdTimers();
+    const failure = problemOf(server.read(slow, { system: { read_timeout: 1 } }));
+    await untilAsleep();
+    timers.pass(1000);
+    expect((await failure).message).toContain('"read_timeout"');
+    await untilIdle();
   });
 
   test('a certificate must be trusted and name the host, unless verify_ssl is off', async () => {
