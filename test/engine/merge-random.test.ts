@@ -4,6 +4,7 @@ import { runUpkeep } from '@tahini/engine';
 import { findDataset, KeyTable, stagingId, versionCountOf } from '@tahini/store';
 import { dataset, pipe, receiver } from '@tahini/testing';
 import { numbered, openHub } from './open-hub';
+import { useStillClock } from './still-clock';
 
 const INPUTS = ['a', 'b', 'c'];
 const compaction = { keep_versions: 1, time_threshold_hours: 0, compaction_interval: 0, growth_threshold: 1 };
@@ -20,6 +21,8 @@ const merge = (identity) =>
     strategy: 'list',
   });
 const upkeep = (hub) => runUpkeep(hub.hub, { signal: new AbortController().signal });
+
+useStillClock();
 
 /** Compares every pair, and shares nothing with the engine. */
 function expected(state, identity) {

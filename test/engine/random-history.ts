@@ -45,9 +45,10 @@ export class History {
     for (let pass = 0; pass < MAX_PASSES; pass++) {
       let isIdle = true;
       for (const id of pass < 2 ? this.random.shuffled(this.pumps) : this.pumps) {
-        if (this.stamps.get(id) === (await this.stampOf(id))) continue;
+        const stamp = await this.stampOf(id);
+        if (this.stamps.get(id) === stamp) continue;
         isIdle = false;
-        await this.run(id);
+        await this.run(id, {}, stamp);
       }
       if (isIdle) return;
     }
@@ -60,8 +61,8 @@ export class History {
     return inputStamp(catalog, pipe, await datasetsOf(this.hub.store, catalog, pipe));
   }
 
-  async run(id, options = {}) {
-    const stamp = await this.stampOf(id);
+  async run(id, options = {}, stamp = undefined) {
+    stamp ??= await this.stampOf(id);
     const { status, error, errorCode } = await this.hub.run(id, options);
     if (status === 'failed' && errorCode !== 'awaits-input') throw new Error(`${id} failed: ${error}`);
     if (status === 'stopped') this.done.add('stopped run');

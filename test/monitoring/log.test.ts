@@ -4,6 +4,7 @@ import { expect, jest, test } from '@jest/globals';
 import WebSocket from 'ws';
 import { appendLogEntry } from '@tahini/store';
 import { eventually, jsonLines, spawnTahini, tahini } from '@tahini/testing';
+import { useStillClock } from '../engine/still-clock';
 import { startGateway, until } from '../gateway/start';
 
 const write = (hub, message, more = {}) =>
@@ -14,6 +15,8 @@ const fill = (hub, count, message) =>
     [count, message],
   );
 const connection = (hub) => ['--node', hub.url, '--jwt', hub.bearer.authorization.split(' ')[1]];
+
+useStillClock();
 
 async function read(hub, args) {
   const { data, errors } = await hub.query(`{ log(${args}) { rest entries { message } } }`);
