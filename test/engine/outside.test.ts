@@ -171,7 +171,10 @@ test('an entity that is refused among discarded ones is sent once', async () => 
 
 test('a first run that breaks off before the sink has taken anything is followed by a first run', async () => {
   const transform = dtl(['filter', ['neq', '_S._id', 'x']]);
-  await using hub = await openDepot(inbox(), outbound({ transform }, { size: 1 }));
+  await using hub = await openDepot(
+    inbox(),
+    outbound({ transform, pump: { batch_retries: 0 } }, { size: 1 }),
+  );
   await hub.push('in', ids('x', 'a', 'b'));
   hub.depot.check = refusing('a', down);
   await hub.run('out');

@@ -35,15 +35,10 @@ test.each([
   await using api = await serve(({ url, response }) =>
     url.searchParams.get('page') === '1' ? secondPage(response) : { items: [{ id: 1 }], next: '?page=1' },
   );
-  await using hub = await openHub(
-    system(
-      api,
-      { list: { ...list, url: 'docks?page=0', error_expression: '{{ body.error }}' } },
-      { read_timeout: 2 },
-    ),
-    reading('docks'),
-  );
+  const operations = { list: { ...list, url: 'docks?page=0', error_expression: '{{ body.error }}' } };
+  await using hub = await openHub(system(api, operations), reading('docks'));
   await hub.run('docks');
+  if (words === 'silent') await hub.save(system(api, operations, { read_timeout: 1 }));
   secondPage = second;
 
   expect((await hub.run('docks')).error).toContain(words);

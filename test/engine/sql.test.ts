@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import {
   configFiles,
-  createDatabase,
   createFolder,
+  createHubDatabase,
   dataset,
   dtl,
   embedded,
@@ -155,7 +155,7 @@ test("the command gives the same dates in the host's zone Asia/Tokyo", async () 
   await using project = await createFolder(
     configFiles(...systems, ...systems.map(({ _id }) => pipe(`${_id}-days`, sql(_id, 'days')))),
   );
-  await using database = await createDatabase();
+  await using database = await createHubDatabase();
   const options = { env: { TZ: 'Asia/Tokyo', DATABASE_URL: database.url }, cwd: project.path };
   const exported = async (id) => jsonLines((await tahini(['export', id], options)).stdout);
 
@@ -189,7 +189,7 @@ test('the command finds a deleted row with --rescan, and says where a schema goe
       pipe('dotted', sql('pg', 'public.quays')),
     ),
   );
-  await using database = await createDatabase();
+  await using database = await createHubDatabase();
   const run = async (...words) =>
     (await tahini(['run', '.', ...words], { env: { DATABASE_URL: database.url }, cwd: project.path })).stdout;
   expect(await run()).toContain('Set "schema" to "public" and "table" to "quays".');

@@ -1,5 +1,5 @@
 import { connectors } from '@tahini/connectors';
-import { embedded, manual, pipe } from '@tahini/testing';
+import { embedded, pipe } from '@tahini/testing';
 
 const SECRET = '$SECRET(planted)';
 const database = ({ host, port }) => ({ host, port, database: 'shop', username: 'hub', password: SECRET });
@@ -21,7 +21,7 @@ const systems = {
     sasl_password: SECRET,
     use_ssl: false,
   }),
-  'system:ldap': ({ host, port }) => ({ host, port, username: 'cn=hub', password: SECRET, read_timeout: 1 }),
+  'system:ldap': ({ host, port }) => ({ host, port, username: 'cn=hub', password: SECRET }),
   'system:microservice': ({ url }) => ({
     address: url,
     authentication: 'basic',
@@ -123,6 +123,7 @@ export const systemCases = (serverFor) =>
   });
 
 const one = embedded({ _id: 'one', id: 1 });
+const pump = { mode: 'manual', batch_retries: 0 };
 const pipeWith = {
   sources: (source) => ({ source }),
   transforms: (transform) => ({ transform }),
@@ -131,6 +132,6 @@ const pipeWith = {
 
 export const pipeCases = Object.entries(parts).flatMap(([kind, cases]) =>
   Object.entries(cases).map(([type, options]) =>
-    pipe(`${kind}-${type}`, one, { ...manual, ...pipeWith[kind]({ type, ...options }) }),
+    pipe(`${kind}-${type}`, one, { pump, ...pipeWith[kind]({ type, ...options }) }),
   ),
 );

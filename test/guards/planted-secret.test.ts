@@ -61,7 +61,7 @@ test('every connector fails with a secret in hand, and no output and no table ho
   await keep('set with broken JSON', 'PUT', '/api/secrets', `{"planted": ${SECRET}`);
   expect(await keep('upload', 'PUT', '/api/config', [...systems, ...pipes])).toMatch(/^20/);
 
-  for (const system of systems) {
+  async function tryOut(system) {
     const { _id } = system;
     await ask(`test ${_id}`, `mutation { testSystem(id: "${_id}") { message } }`);
     await ask(`draft ${_id}`, 'mutation ($text: String!) { testSystemConfig(text: $text) { message } }', {
@@ -71,6 +71,7 @@ test('every connector fails with a secret in hand, and no output and no table ho
     for (const path of ['', '/status', '/secrets', '/proxy/status-200', '/proxy/status-500'])
       await get(`/api/systems/${_id}${path}`);
   }
+  await Promise.all(systems.map(tryOut));
   const failures = {};
   for (const { _id } of pipeCases) failures[_id] = (await hub.run(_id)).error;
   servers.web.status = 422;

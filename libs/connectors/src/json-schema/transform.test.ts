@@ -1,4 +1,5 @@
-import { expect, test } from '@jest/globals';
+import { Script } from 'node:vm';
+import { expect, jest, test } from '@jest/globals';
 import { decode } from '@tahini/entity';
 import { answering, apply, problemOf, serve } from '../../test/harness';
 import { jsonSchemaTransform } from './transform';
@@ -75,8 +76,20 @@ test('a schema that cannot be used is refused, and no other document is fetched'
 
 test('a pattern that would never end is stopped', async () => {
   const schema = { properties: { a: { pattern: '^(a+)+$' } } };
+  // The limit is cut to a fiftieth, since the whole of it is spent computing.
+  const { runInContext } = Script.prototype;
+  const hurried = jest
+    .spyOn(Script.prototype, 'runInContext')
+    .mockImplementation(function (context, options) {
+      return runInContext.call(
+        this,
+        context,
+        options?.timeout ? { ...options, timeout: options.timeout / 50 } : options,
+      );
+    });
 
   expect((await problemOf(validate({ schema }, { a: `${'a'.repeat(60)}b` }))).code).toBe(
     'json-schema-too-slow',
   );
-}, 60_000);
+  hurried.mockRestore();
+});
