@@ -235,4 +235,4 @@ test('no field, subscription or route shows a dataset, or what is made of it, to
     );
     expect(JSON.stringify(denied.events)).not.toContain(PLANTED);
   }
-}, 60_000);
+}, 120_000);

@@ -46,7 +46,8 @@ async function tell(producer, ...words) {
 async function createTopic(topic, partitions = 1, settings = {}) {
   const configs = Object.entries(settings).map(([name, value]) => ({ name, value }));
   await admin.createTopics({ topics: [topic], partitions, replicas: 1, configs });
-  await eventually(() => run(topic));
+  // The broker learns of it later, and may still have a deleted topic of that name.
+  await eventually(async () => expect((await run(topic)).ids).toEqual([]));
 }
 
 /** One run of the source, with where the next would go on. */

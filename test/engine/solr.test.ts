@@ -10,6 +10,10 @@ let solr, system;
 beforeAll(async () => {
   solr = await startSolr();
   system = { type: 'system:solr', url: solr.url };
+  // Or Solr would show every change after 3 s, whatever the sink says.
+  const body = JSON.stringify({ 'set-property': { 'updateHandler.autoSoftCommit.maxTime': -1 } });
+  const headers = { 'content-type': 'application/json' };
+  expect((await fetch(`${solr.url}/config`, { method: 'POST', headers, body })).status).toBe(200);
 }, INSTALL_MS);
 
 afterAll(() => solr?.[Symbol.asyncDispose]());

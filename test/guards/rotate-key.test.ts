@@ -3,13 +3,19 @@ import { readFile, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { Hub, rotateKey, setSecrets, WHOLE_HUB } from '@tahini/engine';
-import { Store } from '@tahini/store';
-import { createDatabase, createFolder, isSeparate, startHub, tahini } from '@tahini/testing';
+import { hasOtherUsers, Store } from '@tahini/store';
+import { createFolder, createHubDatabase, eventually, isSeparate, startHub, tahini } from '@tahini/testing';
 
 async function withHub(url, key, work) {
   const store = await Store.open(url, { name: 'test' });
   return work(new Hub({ store, key: Buffer.from(key) })).finally(() => store.close());
 }
+
+/** Postgres ends the sessions of a process a moment after the process. */
+const untilUnused = (url) =>
+  withHub(url, 'key', ({ store }) =>
+    eventually(async () => expect(await store.transaction(hasOtherUsers)).toBe(false)),
+  );
 
 async function plant(hub) {
   await setSecrets(hub, 'test', WHOLE_HUB, [['word', 'sesame']]);
@@ -36,6 +42,7 @@ withKeyFile(
     expect((await hub.command('rotate-key')).stderr).toContain('Stop it');
     expect(await readKey()).toBe(oldKey);
     await hub.stop();
+    await untilUnused(hub.databaseUrl);
     expect((await hub.command('rotate-key')).stderr).toContain('Values sealed anew: 2.');
     const newKey = await readKey();
 
@@ -43,6 +50,7 @@ withKeyFile(
     await rename(file, `${file}.next`);
     await writeFile(file, oldKey);
     await expect(hub.start()).rejects.toThrow(/has been rotated.*run it again/);
+    await untilUnused(hub.databaseUrl);
     expect((await hub.command('rotate-key')).stderr).toContain('An earlier call');
     expect(await readKey()).toBe(newKey);
 
@@ -52,10 +60,11 @@ withKeyFile(
     await hub.start();
     expect((await hub.request('GET', '/api/pipes')).status).toBe(401);
   },
+  120_000,
 );
 
 test('a key from the environment is rotated to another, and a wrong one changes nothing', async () => {
-  await using database = await createDatabase();
+  await using database = await createHubDatabase();
   const [oldKey, newKey, stranger] = [1, 2, 3].map(() => randomBytes(32).toString('base64'));
   await withHub(database.url, oldKey, plant);
   const rotate = (from, to) =>
@@ -78,7 +87,7 @@ test('a key from the environment is rotated to another, and a wrong one changes 
 });
 
 test('rotation knows every column that holds a sealed value', async () => {
-  await using database = await createDatabase();
+  await using database = await createHubDatabase();
   const { rows } = await withHub(database.url, 'key', ({ store }) =>
     store.query(
       `select table_name::text from information_schema.columns where column_name like '%sealed%' order by 1`,

@@ -110,6 +110,10 @@ test('what a recipient refuses waits in Postgres, and later goes out in order un
   await raiseAlerts(hub.hub);
   await sendAlerts(hub.hub);
   const [refused] = hub.hook.calls.splice(0);
+  // Its retry is put off further, so that the next round comes first however slow it is.
+  await hub.store.query(
+    `update alert set due_at = now() + interval '1 hour' where due_at >= raised_at + interval '10 s'`,
+  );
   [hub.source.isBroken, hub.hook.status] = [false, 200];
   await hub.run('crm-in');
   expect(await hub.round()).toEqual([]);

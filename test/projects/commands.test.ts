@@ -1,4 +1,4 @@
-import { readdir, readFile } from 'node:fs/promises';
+import { readdir, readFile, rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { SaxesParser } from 'saxes';
@@ -69,19 +69,26 @@ test('init makes a project that checks clean and passes, and a watch follows edi
   expect(await tahini(['check', project, '--json'])).toMatchObject({ status: 0, stdout: '[]\n' });
   expect(await tahini(['init', project])).toMatchObject({ status: 1, stdout: '' });
 
+  await folder.write({ 'new/expected/b.json': [{}, {}] });
   const { child, output, ended } = spawnTahini(['test', project, '--watch', ...shared()]);
   const printed = (name, pattern) => eventually(() => expect(output[name]).toMatch(pattern));
+  const passes = () => output.stderr.split('Waiting for a change').length - 1;
+  /** In one step and between two passes, so that exactly one pass follows it. */
+  async function edit(file, draft) {
+    const before = passes();
+    await folder.write({ draft });
+    await rename(join(folder.path, 'draft'), join(project, file));
+    await eventually(() => expect(passes()).toBe(before + 1));
+  }
   try {
     await printed('stdout', /^ok customer-report\n1 passed, 0 failed\n$/);
-    await folder.write({ 'new/testdata/shop-order.json': [{ _id: 'a', customer: 1, amount: 150 }] });
+    await printed('stderr', /Waiting for a change/);
+    await edit('testdata/shop-order.json', [{ _id: 'a', customer: 1, amount: 150 }]);
     await printed('stdout', /total: expected 900, got 0\n0 passed, 1 failed\n$/);
-    await folder.write({ 'new/pipes/half.conf.json': '{' });
+    await edit('pipes/half.conf.json', '{');
     await printed('stderr', /half\.conf\.json/);
-    await folder.write({
-      'new/pipes/half.conf.json': [],
-      'new/expected/customer-report.test.json': { blacklist: ['*'], file: 'b.json' },
-      'new/expected/b.json': [{}, {}],
-    });
+    await edit('expected/customer-report.test.json', { blacklist: ['*'], file: 'b.json' });
+    await edit('pipes/half.conf.json', []);
     await printed('stdout', /ok customer-report\n1 passed, 0 failed\n$/);
   } finally {
     child.kill('SIGINT');

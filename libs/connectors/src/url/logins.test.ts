@@ -5,9 +5,9 @@ import { reply, serveJson, systemOf } from '../../test/rest';
 import { restSource } from '../rest/source';
 
 const signal = new AbortController().signal;
-const realNow = Date.now;
+const start = Date.now();
 let ahead = 0;
-jest.spyOn(Date, 'now').mockImplementation(() => realNow() + ahead);
+jest.spyOn(Date, 'now').mockImplementation(() => start + ahead);
 afterEach(() => void (ahead = 0));
 
 /** Reads as one run does: on a connection of its own, with what the system remembers. */
