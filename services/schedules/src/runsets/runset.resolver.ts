@@ -13,7 +13,7 @@ import {
   RevisionArgument,
   Rule,
 } from '@tahini/subgraph';
-import { listed, RunsetsService, savedConfigOf } from './runsets.service';
+import { listed, operatedBy, RunsetsService, savedConfigOf } from './runsets.service';
 import { Cursor, Runset, RunsetRun } from './types';
 
 const MAX_RUNS = 200;
@@ -81,6 +81,12 @@ export class RunsetResolver {
     return pipeId;
   }
 
+  @ResolveField(() => Boolean, { description: 'The caller has `run_pump_operation` for each of its steps.' })
+  @Rule('parent')
+  mayRun(@Parent() { steps }: Runset, @CallerRights() rights: Rights): boolean {
+    return operatedBy(steps).every((resource) => rights.may('run_pump_operation', resource));
+  }
+
   @ResolveField(() => RunsetRun, { nullable: true, description: 'Dry runs do not count.' })
   @Rule('parent')
   lastRun(@Parent() { id }: Runset, @Batch() batch: Batch): Promise<StoredRun | null> {
@@ -117,6 +123,7 @@ export class RunsetResolver {
       ...each,
       values: listed(readValues(each.variables)),
       isUnused: !inUse.has(`${each.pipeId}/${each.scope}`),
+      mayForget: rights.may('run_pump_operation', onPipe(each.pipeId)),
     }));
   }
 }

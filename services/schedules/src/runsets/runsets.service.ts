@@ -23,7 +23,7 @@ import {
   type StoredDocument,
   updateConfig,
 } from '@tahini/engine';
-import { HUB, onPipe, onSystem, type Rights } from '@tahini/policy';
+import { HUB, onPipe, onSystem, type Resource, type Rights } from '@tahini/policy';
 import { findSteps, type PlannedStep, type RunsetRun } from '@tahini/store';
 import type { Caller } from '@tahini/subgraph';
 import type { NamedValue, SavedConfig } from './types';
@@ -45,6 +45,19 @@ export function savedConfigOf(
     .findingsOf(document)
     .map((finding) => ({ ...summarise(finding), isObstacle: isObstacle(finding) }));
   return { id, name, description, config, revision, remarks };
+}
+
+interface Step {
+  pipeId?: string | null;
+  node?: { systemId?: string | null } | null;
+}
+
+/** What it takes `run_pump_operation` on to start or cancel these steps. */
+export function operatedBy(steps: readonly Step[]): Resource[] {
+  if (steps.length === 0) return [HUB];
+  return steps.map(({ pipeId, node }) =>
+    node ? (node.systemId ? onSystem(node.systemId) : HUB) : onPipe(pipeId!),
+  );
 }
 
 @Injectable()
@@ -101,12 +114,7 @@ export class RunsetsService {
 
   private async authorizePumps(caller: Caller, steps: readonly PlannedStep[]): Promise<Rights> {
     const rights = await this.hub.rightsOf(caller);
-    if (steps.length === 0) rights.require('run_pump_operation');
-    for (const { pipeId, node } of steps)
-      rights.require(
-        'run_pump_operation',
-        node ? (node.systemId ? onSystem(node.systemId) : HUB) : onPipe(pipeId),
-      );
+    for (const resource of operatedBy(steps)) rights.require('run_pump_operation', resource);
     return rights;
   }
 }

@@ -147,4 +147,6 @@ export class Cursor {
   unfinishedRunId!: number | null;
   @Field(() => Boolean, { description: 'No runset, working set or schedule gives these values any more.' })
   isUnused!: boolean;
+  @Field(() => Boolean, { description: 'The caller has `run_pump_operation` on the pipe.' })
+  mayForget!: boolean;
 }

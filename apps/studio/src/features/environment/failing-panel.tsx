@@ -2,7 +2,6 @@ import { Button } from '@mantine/core';
 import { IconCircleCheck } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import { graphql, type ResultOf } from '../../api/graphql';
-import { useRights } from '../../api/rights';
 import { useAction } from '../../api/use-action';
 import { useLiveQuery } from '../../api/use-live-query';
 import { type Column, DataTable, TwoLines } from '../../design/data-table';
@@ -29,6 +28,7 @@ const FailingQuery = graphql(
       }
       runsets @include(if: $seesRunsets) {
         id
+        mayRun
         steps {
           pipeId
         }
@@ -63,9 +63,9 @@ interface Failure {
   retry?: { id: string; runId?: string };
 }
 
-function failuresOf({ pipes, runsets = [] }: ResultOf<typeof FailingQuery>, mayOperate: boolean): Failure[] {
+function failuresOf({ pipes, runsets = [] }: ResultOf<typeof FailingQuery>): Failure[] {
   const owned = new Set(runsets.flatMap(({ steps }) => steps.map(({ pipeId }) => pipeId)));
-  const ofRunsets = runsets.flatMap(({ id, runs }): Failure[] => {
+  const ofRunsets = runsets.flatMap(({ id, runs, mayRun }): Failure[] => {
     const run = runs.find(({ isDry }) => !isDry);
     if (run?.status !== 'FAILED') return [];
     const name = (
@@ -79,7 +79,7 @@ function failuresOf({ pipes, runsets = [] }: ResultOf<typeof FailingQuery>, mayO
         name,
         trouble: run.error,
         failedAt: run.finishedAt,
-        retry: mayOperate ? { id, runId: run.id } : undefined,
+        retry: mayRun ? { id, runId: run.id } : undefined,
       },
     ];
   });
@@ -156,8 +156,7 @@ const columns: Column<Failure>[] = [
 
 export function FailingPanel({ seesRunsets }: { seesRunsets: boolean }): ReactNode {
   const { data, error } = useLiveQuery(FailingQuery, { seesRunsets }, 5000);
-  const mayOperate = useRights().may('run_pump_operation');
-  const failures = data && failuresOf(data, mayOperate);
+  const failures = data && failuresOf(data);
   const targets = failures?.flatMap(({ retry }) => retry ?? []) ?? [];
   return (
     <Panel

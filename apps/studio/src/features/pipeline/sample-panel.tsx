@@ -38,9 +38,16 @@ export function SamplePanel({ pipes, pipe, index, trials }: SampleProps): ReactN
               onChoose={(chosen) => trials.choose(origin.id, chosen)}
             />
           )}
-          <Button size="xs" variant="default" loading={trials.isReading} onClick={() => trials.read(origin)}>
-            {names.length > 0 ? 'Read again' : 'Read a sample'}
-          </Button>
+          {!origin.isReadOnly && (
+            <Button
+              size="xs"
+              variant="default"
+              loading={trials.isReading}
+              onClick={() => trials.read(origin)}
+            >
+              {names.length > 0 ? 'Read again' : 'Read a sample'}
+            </Button>
+          )}
         </Group>
         {trial?.notes.map((note) => (
           <Help key={note}>{note}</Help>

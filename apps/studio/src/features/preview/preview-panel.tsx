@@ -1,6 +1,7 @@
 import { Button, Loader, Select } from '@mantine/core';
 import { IconChevronLeft, IconChevronRight, IconEye, IconPencil, IconRefresh } from '@tabler/icons-react';
 import { type ReactNode, useState } from 'react';
+import { May } from '../../api/rights';
 import { IconButton } from '../../design/buttons';
 import { countOf, RelativeTime } from '../../design/figures';
 import { Quiet } from '../../design/links';
@@ -88,9 +89,11 @@ export function NoSample({
   const actions = (
     <>
       {state !== 'EMPTY' && (
-        <Button size="xs" loading={isReading} onClick={readAgain}>
-          Read a sample
-        </Button>
+        <May to="write_config">
+          <Button size="xs" loading={isReading} onClick={readAgain}>
+            Read a sample
+          </Button>
+        </May>
       )}
       {offersOwnInput && (
         <Button size="xs" variant="default" onClick={() => setOwnInput('{"_id": "example"}')}>
@@ -147,7 +150,9 @@ export function PreviewPanel({ preview }: { preview: Preview }): ReactNode {
               {preview.isReading ? (
                 <Loader size={16} m={6} />
               ) : (
-                <IconButton icon={IconRefresh} label="Read the sample again" onClick={preview.readAgain} />
+                <May to="write_config">
+                  <IconButton icon={IconRefresh} label="Read the sample again" onClick={preview.readAgain} />
+                </May>
               )}
             </>
           )}

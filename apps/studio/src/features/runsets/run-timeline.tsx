@@ -242,13 +242,13 @@ function RunActions({ run: { id, status, finishedAt, errorCode, steps } }: { run
 export const causeOf = ({ isByHand, scheduleId }: Pick<Run, 'isByHand' | 'scheduleId'>): string =>
   scheduleId === null ? 'By hand' : `${scheduleId}${isByHand ? ', by hand' : ''}`;
 
-export function RunTimeline({ id }: { id: string }): ReactNode {
+export function RunTimeline({ id, mayRun }: { id: string; mayRun: boolean }): ReactNode {
   const answer = useLiveQuery(TimelineQuery, { id }, REFRESH_MS);
   const run = answer.data?.run;
   const toolbar = run && (
     <>
       <RunStatus of={run.status} />
-      <RunActions run={run} />
+      {mayRun && <RunActions run={run} />}
     </>
   );
   return (

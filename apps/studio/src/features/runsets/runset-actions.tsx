@@ -27,7 +27,7 @@ const Delete = graphql(`
 `);
 
 export function RunsetActions({
-  runset: { id, workingSetId },
+  runset: { id, workingSetId, mayRun },
   workingSets,
 }: {
   runset: Runset;
@@ -48,29 +48,40 @@ export function RunsetActions({
   });
   return (
     <>
-      <Button
-        variant="default"
-        disabled={isUnsaved || start.isBusy}
-        onClick={() => void start.run({ id, isDry: true })}
-      >
-        Dry run
-      </Button>
-      <Button
-        disabled={isUnsaved || start.isBusy}
-        leftSection={<IconPlayerPlayFilled size={14} />}
-        onClick={() => void start.run({ id })}
-      >
-        Run
-      </Button>
+      {mayRun && (
+        <>
+          <Button
+            variant="default"
+            disabled={isUnsaved || start.isBusy}
+            onClick={() => void start.run({ id, isDry: true })}
+          >
+            Dry run
+          </Button>
+          <Button
+            disabled={isUnsaved || start.isBusy}
+            leftSection={<IconPlayerPlayFilled size={14} />}
+            onClick={() => void start.run({ id })}
+          >
+            Run
+          </Button>
+        </>
+      )}
       <DotsMenu>
-        <Menu.Item disabled={isUnsaved || workingSets.length === 0} onClick={() => setDialog('run')}>
+        <Menu.Item
+          disabled={!mayRun || isUnsaved || workingSets.length === 0}
+          onClick={() => setDialog('run')}
+        >
           Run with a working set
         </Menu.Item>
         <Menu.Item disabled={!mayEdit} onClick={() => setDialog('schedule')}>
           Add a schedule
         </Menu.Item>
         <Menu.Divider />
-        <Menu.Item disabled={!mayEdit} c="var(--bad)" onClick={() => setDialog('delete')}>
+        <Menu.Item
+          disabled={!mayEdit}
+          c={mayEdit ? 'var(--bad)' : undefined}
+          onClick={() => setDialog('delete')}
+        >
           Delete
         </Menu.Item>
       </DotsMenu>

@@ -21,6 +21,7 @@ const CursorsQuery = graphql(`
         scope
         usedAt
         isUnused
+        mayForget
         unfinishedRunId
         values {
           name
@@ -77,7 +78,7 @@ const columns: Column<Cursor>[] = [
     isUntitled: true,
     width: 90,
     align: 'right',
-    cell: (cursor) => <ForgetButton cursor={cursor} />,
+    cell: (cursor) => cursor.mayForget && <ForgetButton cursor={cursor} />,
   },
 ];
 

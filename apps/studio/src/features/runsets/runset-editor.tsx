@@ -1,7 +1,8 @@
-import { Button, Group, Stack } from '@mantine/core';
+import { Button, Fieldset, Group, Stack } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import { useClient } from 'urql';
-import { May } from '../../api/rights';
+import { useRights } from '../../api/rights';
+import { Quiet } from '../../design/links';
 import { SaveObstacles } from '../editor/save-obstacles';
 import { useEditing } from '../editor/use-editing';
 import { type Change, FailedChanges, MirroredSystems } from '../nodes/mirroring';
@@ -27,6 +28,7 @@ export function RunsetEditor({
     revisionOf: ({ saveRunset }) => saveRunset.revision,
   });
   const { text: config, saved, draft, edit: onEdit } = editing;
+  const isReadOnly = !useRights().may('write_config');
   const [discards, setDiscards] = useState(0);
   const mirroring = { ...runset, changes };
 
@@ -41,50 +43,56 @@ export function RunsetEditor({
       {!draft && <Remarks of={runset.remarks} />}
       <FailedChanges of={changes} />
       <Group align="flex-start" gap="md" wrap="nowrap">
-        <TextOption
-          {...{ config, onEdit }}
-          option="name"
-          label="Name"
-          description="Shown in place of its id."
-          placeholder={runset.id}
-          w={200}
-        />
-        <ChoiceOption
-          {...{ config, onEdit }}
-          option="working_set"
-          label="Intended working set"
-          description="A schedule may name another."
-          placeholder="None"
-          data={choicesOf(workingSets)}
-          clearable
-          w={200}
-        />
-        <Stack flex={1} maw={460}>
-          <ValuesField
-            key={`${discards} ${draft?.base ?? saved}`}
-            noun="parameter"
-            description="For $ENV() in its pipes, on top of the working set."
-            config={config}
-            onChange={onEdit}
+        <Fieldset variant="unstyled" disabled={isReadOnly} display="contents">
+          <TextOption
+            {...{ config, onEdit }}
+            option="name"
+            label="Name"
+            description="Shown in place of its id."
+            placeholder={runset.id}
+            w={200}
           />
-        </Stack>
+          <ChoiceOption
+            {...{ config, onEdit }}
+            option="working_set"
+            label="Intended working set"
+            description="A schedule may name another."
+            placeholder="None"
+            data={choicesOf(workingSets)}
+            clearable
+            w={200}
+          />
+          <Stack flex={1} maw={460}>
+            <ValuesField
+              key={`${discards} ${draft?.base ?? saved}`}
+              noun="parameter"
+              description="For $ENV() in its pipes, on top of the working set."
+              config={config}
+              onChange={onEdit}
+            />
+          </Stack>
+        </Fieldset>
         <Group gap="xs" ml="auto" mt={42} wrap="nowrap">
-          <Button variant="default" disabled={!draft} onClick={discard}>
-            Discard
-          </Button>
-          <May to="write_config">
-            <Button
-              disabled={!editing.canSave}
-              loading={editing.isSaving}
-              onClick={() => editing.submit(config)}
-            >
-              Save
-            </Button>
-          </May>
+          {isReadOnly ? (
+            <Quiet>Read only</Quiet>
+          ) : (
+            <>
+              <Button variant="default" disabled={!draft} onClick={discard}>
+                Discard
+              </Button>
+              <Button
+                disabled={!editing.canSave}
+                loading={editing.isSaving}
+                onClick={() => editing.submit(config)}
+              >
+                Save
+              </Button>
+            </>
+          )}
         </Group>
       </Group>
       <MirroredSystems of={mirroring} />
-      <StageBoard {...{ config, mirroring, onEdit }} />
+      <StageBoard {...{ config, mirroring, isReadOnly, onEdit }} />
     </>
   );
 }

@@ -30,7 +30,7 @@ export function RunsetPage(): ReactNode {
             <TabbedViews
               tabs={[
                 { id: 'steps', label: 'Steps', view: <RunsetEditor {...{ runset, workingSets, changes }} /> },
-                { id: 'runs', label: 'Runs', view: <RunsetRuns id={runset.id} /> },
+                { id: 'runs', label: 'Runs', view: <RunsetRuns id={runset.id} mayRun={runset.mayRun} /> },
                 { id: 'schedules', label: 'Schedules', view: <SchedulesPanel runsetId={runset.id} /> },
                 { id: 'cursors', label: 'Cursors', view: <RunsetCursors id={runset.id} /> },
                 { id: 'history', label: 'History', view: <ConfigHistory kind="RUNSET" id={runset.id} /> },

@@ -13,6 +13,7 @@ export const RunsetQuery = graphql(
         config
         revision
         workingSetId
+        mayRun
         ...Mirrors
         remarks {
           ...Remark

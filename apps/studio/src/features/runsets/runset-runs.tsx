@@ -49,7 +49,7 @@ const columns: Column<Run>[] = [
   },
 ];
 
-export function RunsetRuns({ id }: { id: string }): ReactNode {
+export function RunsetRuns({ id, mayRun }: { id: string; mayRun: boolean }): ReactNode {
   const { run: chosen, before } = useAddress();
   return (
     <Loaded answer={useLiveQuery(RunsQuery, { id, first, before }, REFRESH_MS)}>
@@ -59,7 +59,7 @@ export function RunsetRuns({ id }: { id: string }): ReactNode {
         if (shown === undefined && !before) {
           return (
             <Empty icon={IconPlayerPlay} title="No runs yet">
-              Run it, or try a dry run to see what the pushers would send.
+              {mayRun && 'Run it, or try a dry run to see what the pushers would send.'}
             </Empty>
           );
         }
@@ -87,7 +87,7 @@ export function RunsetRuns({ id }: { id: string }): ReactNode {
                 rowHeight={52}
               />
             </Panel>
-            {shown && <RunTimeline key={shown} id={shown} />}
+            {shown && <RunTimeline key={shown} id={shown} mayRun={mayRun} />}
           </Columns>
         );
       }}

@@ -52,10 +52,12 @@ const indexAt = ({ currentTarget, clientY }: DragEvent): number =>
 export function StageBoard({
   config,
   mirroring,
+  isReadOnly,
   onEdit,
 }: {
   config: string;
   mirroring: Mirroring;
+  isReadOnly: boolean;
   onEdit: (config: string) => void;
 }): ReactNode {
   const { pipes = [], systems = [], datasets = [] } = useLiveQuery(PipesQuery, {}).data ?? {};
@@ -114,7 +116,7 @@ export function StageBoard({
     const name = node.name ?? node.id;
     const page = mirroring.pages.find(({ nodeId }) => nodeId === node.id);
     const open = page && (() => void window.open(page.url, '_blank', 'noopener,noreferrer'));
-    const edit = nodeType && (() => setEdited(from));
+    const edit = nodeType && !isReadOnly ? () => setEdited(from) : undefined;
     const hasTask = mirroring.mirrors.some(({ nodeId }) => nodeId === node.id);
     const copy = (): void =>
       onMove({ step: copyOfStep(config, step, hasTask) }, { ...from, index: from.index + 1 });
@@ -124,7 +126,7 @@ export function StageBoard({
       button: edit && <IconButton icon={IconAdjustments} label={`Options of ${name}`} onClick={edit} />,
       below: [nodeType?.title ?? node.type, node.system].filter(Boolean).join(' · '),
       status: <MirrorStatus of={mirroring} nodeId={node.id} />,
-      actions: { [`Open in ${page?.title}`]: open, Duplicate: nodeType?.canCopy && copy },
+      actions: { [`Open in ${page?.title}`]: open, Duplicate: !isReadOnly && nodeType?.canCopy && copy },
       onOpen: open ?? edit,
     };
   }
@@ -146,7 +148,7 @@ export function StageBoard({
   const card = (step: string, from?: Place): ReactNode => (
     <StepCard
       key={`${from?.index} ${step}`}
-      {...{ step, from, counts, onDrag, onMove }}
+      {...{ step, from, counts, isReadOnly, onDrag, onMove }}
       face={faceOf(step, from)}
       hasFocus={step === lastMoved}
       isDropPlace={from && target?.stage === from.stage && target.index === from.index}
@@ -169,51 +171,53 @@ export function StageBoard({
     />
   );
   return (
-    <Columns widths="repeat(4, minmax(0, 1fr))">
-      <Panel toolbar={searchField}>
-        <ul
-          className={classes.list}
-          data-is-offer
-          aria-label="Other pipes"
-          onDragOver={onDragOver}
-          onDrop={onDrop}
-        >
-          {offered.slice(0, mostOffered).map(([step]) => card(step))}
-          {offered.length > mostOffered && (
-            <li className={classes.hint}>
-              Search to see {countOf(offered.length - mostOffered, 'more pipe')}.
-            </li>
-          )}
-          {offered.length === 0 && (
-            <li className={classes.hint}>
-              {search ? 'No other pipe matches.' : 'There are no other pipes to add.'}
-            </li>
-          )}
-        </ul>
-        {offeredNodes.length > 0 && <div className={classes.divider}>Nodes of plugins</div>}
-        {offeredNodes.length > 0 && (
+    <Columns widths={`repeat(${isReadOnly ? 3 : 4}, minmax(0, 1fr))`}>
+      {!isReadOnly && (
+        <Panel toolbar={searchField}>
           <ul
             className={classes.list}
             data-is-offer
-            data-is-palette
-            aria-label="Nodes of plugins"
+            aria-label="Other pipes"
             onDragOver={onDragOver}
             onDrop={onDrop}
           >
-            {offeredNodes.map((step) => card(step))}
+            {offered.slice(0, mostOffered).map(([step]) => card(step))}
+            {offered.length > mostOffered && (
+              <li className={classes.hint}>
+                Search to see {countOf(offered.length - mostOffered, 'more pipe')}.
+              </li>
+            )}
+            {offered.length === 0 && (
+              <li className={classes.hint}>
+                {search ? 'No other pipe matches.' : 'There are no other pipes to add.'}
+              </li>
+            )}
           </ul>
-        )}
-        {edited && editedType && (
-          <NodeDialog
-            {...{ config, onEdit }}
-            nodeType={editedType}
-            place={edited}
-            step={editedStep!}
-            names={{ systems, datasets: datasetIds }}
-            onClose={() => setEdited(undefined)}
-          />
-        )}
-      </Panel>
+          {offeredNodes.length > 0 && <div className={classes.divider}>Nodes of plugins</div>}
+          {offeredNodes.length > 0 && (
+            <ul
+              className={classes.list}
+              data-is-offer
+              data-is-palette
+              aria-label="Nodes of plugins"
+              onDragOver={onDragOver}
+              onDrop={onDrop}
+            >
+              {offeredNodes.map((step) => card(step))}
+            </ul>
+          )}
+          {edited && editedType && (
+            <NodeDialog
+              {...{ config, onEdit }}
+              nodeType={editedType}
+              place={edited}
+              step={editedStep!}
+              names={{ systems, datasets: datasetIds }}
+              onClose={() => setEdited(undefined)}
+            />
+          )}
+        </Panel>
+      )}
       {stageIds.map((stage) => (
         <Panel key={stage} title={stages[stage].title}>
           <ol
@@ -228,7 +232,7 @@ export function StageBoard({
               className={classes.hint}
               data-drop-place={(target?.stage === stage && target.index === counts[stage]) || undefined}
             >
-              {stages[stage].purpose} Drag steps here.
+              {stages[stage].purpose} {!isReadOnly && 'Drag steps here.'}
             </li>
           </ol>
         </Panel>

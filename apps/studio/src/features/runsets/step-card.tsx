@@ -29,6 +29,7 @@ interface CardProps extends Moving {
   /** It has just been moved here by its menu, which takes the keyboard along. */
   hasFocus: boolean;
   isDropPlace?: boolean;
+  isReadOnly: boolean;
   onDrag: (moving?: Moving) => void;
   onMove: (moving: Moving, to?: Place) => void;
 }
@@ -40,19 +41,20 @@ export function StepCard({
   counts,
   hasFocus,
   isDropPlace,
+  isReadOnly,
   onDrag,
   onMove,
 }: CardProps): ReactNode {
   const { name, icon, title, below, status, button, actions = {}, onOpen } = face;
   const item = (label: string, to: Place | undefined, isPossible = true): ReactNode => (
-    <Menu.Item key={label} disabled={!isPossible} onClick={() => onMove({ step, from }, to)}>
+    <Menu.Item key={label} disabled={isReadOnly || !isPossible} onClick={() => onMove({ step, from }, to)}>
       {label}
     </Menu.Item>
   );
   return (
     <li
       className={classes.card}
-      draggable
+      draggable={!isReadOnly}
       aria-label={name}
       data-drop-place={isDropPlace || undefined}
       onDragStart={({ dataTransfer }) => {
@@ -62,7 +64,7 @@ export function StepCard({
       onDragEnd={() => onDrag()}
       onDoubleClick={({ target }) => (target as Element).closest('button') ?? onOpen?.()}
     >
-      <IconGripVertical size={14} aria-hidden />
+      {!isReadOnly && <IconGripVertical size={14} aria-hidden />}
       {from && <span className={classes.number}>{from.index + 1}</span>}
       {icon}
       <div className={classes.text}>

@@ -40,7 +40,7 @@ export function EnabledSwitch({
   );
 }
 
-export function ScheduleMenu({ schedule }: { schedule: Schedule }): ReactNode {
+export function ScheduleMenu({ schedule, mayRun }: { schedule: Schedule; mayRun: boolean }): ReactNode {
   const { id } = schedule;
   const name = schedule.name ?? id;
   // As it was when the editing began, so that a save in the meantime is not overwritten.
@@ -54,12 +54,18 @@ export function ScheduleMenu({ schedule }: { schedule: Schedule }): ReactNode {
   return (
     <>
       <DotsMenu rowLabel={`Actions for ${name}`}>
-        <Menu.Item onClick={() => void trigger.run({ id })}>Trigger now</Menu.Item>
+        <Menu.Item disabled={!mayRun} onClick={() => void trigger.run({ id })}>
+          Trigger now
+        </Menu.Item>
         <Menu.Item disabled={!mayEdit} onClick={() => setEdited(schedule)}>
           Edit
         </Menu.Item>
         <Menu.Divider />
-        <Menu.Item disabled={!mayEdit} c="var(--bad)" onClick={() => setIsDeleting(true)}>
+        <Menu.Item
+          disabled={!mayEdit}
+          c={mayEdit ? 'var(--bad)' : undefined}
+          onClick={() => setIsDeleting(true)}
+        >
           Delete
         </Menu.Item>
       </DotsMenu>

@@ -18,7 +18,7 @@ import { EnabledSwitch, ScheduleMenu } from './schedule-controls';
 import { ScheduleDialog } from './schedule-dialog';
 import { type Schedule, SchedulesQuery } from './schedules-query';
 
-type Row = Schedule & { runsetName: string; leadsGroup?: boolean };
+type Row = Schedule & { runsetName: string; mayRun: boolean; leadsGroup?: boolean };
 
 const runsetColumn: Column<Row> = {
   title: 'Runset',
@@ -69,7 +69,7 @@ const columns: Column<Row>[] = [
     isUntitled: true,
     width: 52,
     align: 'right',
-    cell: (schedule) => <ScheduleMenu schedule={schedule} />,
+    cell: (schedule) => <ScheduleMenu schedule={schedule} mayRun={schedule.mayRun} />,
   },
 ];
 
@@ -79,10 +79,13 @@ export function SchedulesPanel({ runsetId }: { runsetId?: string }): ReactNode {
   const { q } = useAddress();
   const [isAdding, setIsAdding] = useState(false);
   const { runsets = [], schedules = [] } = answer.data ?? {};
-  const names = new Map(runsets.map(({ id, name }) => [id, name ?? id]));
+  const byId = new Map(runsets.map((runset) => [runset.id, runset]));
   const own = schedules.filter((each) => runsetId === undefined || each.runsetId === runsetId);
   const rows = own
-    .map((each) => ({ ...each, runsetName: names.get(each.runsetId ?? '') ?? each.runsetId ?? '' }))
+    .map((each) => {
+      const { name, mayRun = false } = byId.get(each.runsetId ?? '') ?? {};
+      return { ...each, runsetName: name ?? each.runsetId ?? '', mayRun };
+    })
     .filter(({ id, name, runsetName }) => matches(q, id, name, runsetName))
     .sort((a, b) => `${a.runsetName} ${a.runsetId}`.localeCompare(`${b.runsetName} ${b.runsetId}`))
     .map((each, index, all): Row => ({ ...each, leadsGroup: each.runsetId !== all[index - 1]?.runsetId }));

@@ -31,6 +31,7 @@ export const SchedulesQuery = graphql(
       runsets {
         id
         name
+        mayRun
       }
       workingSets {
         id
