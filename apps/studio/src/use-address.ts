@@ -18,6 +18,12 @@ export function addressWith(changes: AddressChanges): string {
   return url.pathname + url.search;
 }
 
+let isLeaving = false;
+Router.events.on('routeChangeStart', (_, { shallow }: { shallow: boolean }) => (isLeaving = !shallow));
+for (const end of ['beforeHistoryChange', 'routeChangeError'] as const)
+  Router.events.on(end, () => (isLeaving = false));
+
+/** While another page loads, it does nothing: a late scroll or search would cancel the click that leads there. */
 export function changeAddress(changes: AddressChanges): void {
-  void Router.replace(addressWith(changes), undefined, { shallow: true });
+  if (!isLeaving) void Router.replace(addressWith(changes), undefined, { shallow: true });
 }

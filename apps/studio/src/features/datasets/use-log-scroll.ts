@@ -34,9 +34,9 @@ export function useLogScroll(window: VersionWindow): {
   useLayoutEffect(() => {
     const [scroller, now] = [ref.current!, state.current];
     const { top, versions } = window;
-    // The browser may have scrolled since the last event. At the end, it is the rows that have become fewer.
+    // The browser may have scrolled since the last event. Back to the end, it is the rows that have become fewer.
     const isAtEnd = scroller.scrollTop >= scroller.scrollHeight - scroller.clientHeight - 1;
-    let unheard = isAtEnd ? 0 : scroller.scrollTop - now.scrollTop;
+    let unheard = Math.max(isAtEnd ? 0 : -Infinity, scroller.scrollTop - now.scrollTop);
     const hasMoved = top !== now.shown?.top;
     if (window.list !== now.shown?.list || (hasMoved && !now.asked.includes(top))) {
       now.asked = [];

@@ -7,10 +7,14 @@ import type { Trial } from './use-trial';
 import classes from './workspace.module.css';
 
 /** Steps through the real entities whose values the fields show. */
-export function SampleBar({ trial: { preview, index, show, readAgain } }: { trial: Trial }): ReactNode {
+export function SampleBar({
+  trial: { preview, isBusy, index, show, readAgain },
+}: {
+  trial: Trial;
+}): ReactNode {
   const count = preview?.sampled ?? 0;
   return (
-    <div className={classes.sample} role="group" aria-label="Preview">
+    <div className={classes.sample} role="group" aria-label="Preview" aria-busy={isBusy}>
       {count > 0 && (
         <>
           <IconButton

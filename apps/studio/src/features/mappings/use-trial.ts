@@ -35,6 +35,8 @@ export type Preview = ResultOf<typeof TrialQuery>['previewMapping'];
 export interface Trial {
   preview?: Preview;
   error?: string;
+  /** The answer for the latest edit is still to come. */
+  isBusy: boolean;
   values: ReadonlyMap<string, Preview['fields'][number]>;
   index: number;
   show: (index: number) => void;
@@ -49,7 +51,7 @@ export function useTrial(text: string): Trial {
   const [index, setIndex] = useState(0);
   const [again, setAgain] = useState({ round: 0, text: '', index });
   const readAgain = again.text === text && again.index === index;
-  const { data, error } = useLatest(
+  const { data, error, variables } = useLatest(
     TrialQuery,
     { text, index, readAgain },
     { delayMs: 150, round: again.round },
@@ -58,6 +60,7 @@ export function useTrial(text: string): Trial {
   return {
     preview,
     error,
+    isBusy: variables?.text !== text || variables.index !== index,
     values: useMemo(
       () =>
         new Map(
