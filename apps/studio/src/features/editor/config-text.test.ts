@@ -15,3 +15,7 @@ test('a new key gets a line of its own, and the rule before it keeps its layout'
     '{\n  "rule": ["copy", "*"],\n  "pump": {\n    "mode": "off"\n  }\n}',
   );
 });
+
+test('of a repeated key, the one that the hub reads is edited', () => {
+  expect(withValue('{"name": "a", "name": "b"}', ['name'], 'c')).toBe('{"name": "a", "name": "c"}');
+});

@@ -2,7 +2,7 @@ import { type Options, outline } from '../editor/config-text';
 import { freeId } from '../editor/free-id';
 import type { Schema } from '../editor/language/grammar';
 import { stageIds, stepsIn } from '../runsets/stages';
-import { removeValue, setValue } from '../schema-form/json-edits';
+import { removeValue, setValue } from '../editor/json-edits';
 import type { NodeType } from './node-types';
 
 export interface NodeOutline {

@@ -1,6 +1,6 @@
 import { notifications } from '@mantine/notifications';
 import { configText } from '../editor/config-text';
-import { jsonOf } from '../schema-form/json-edits';
+import { jsonOf } from '../editor/json-edits';
 import type { ChainPipe, Place } from './chain';
 import { addStep, moveStep, removeStep, withInput } from './parts';
 import type { Chain } from './use-chain';

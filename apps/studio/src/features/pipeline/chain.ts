@@ -1,4 +1,4 @@
-import { jsonOf, descend, stringOf } from '../schema-form/json-edits';
+import { jsonOf, descend, stringOf } from '../editor/json-edits';
 import { datasetsReadBy, datasetWrittenBy, type Part, partsOf } from './parts';
 
 export interface SavedPipe {

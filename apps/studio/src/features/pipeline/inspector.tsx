@@ -10,7 +10,7 @@ import { Findings } from '../editor/findings';
 import { type Schema, schemasAt } from '../editor/language/grammar';
 import type { Knowledge } from '../editor/language/knowledge';
 import { Picker } from '../editor/templates/picker';
-import { descend, stringOf } from '../schema-form/json-edits';
+import { descend, stringOf } from '../editor/json-edits';
 import { Help, SchemaForm } from '../schema-form/schema-form';
 import { variantsOf } from '../schema-form/values';
 import type { Actions } from './actions';

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { descend, jsonOf, removeValue, setValue, treeOf } from '../schema-form/json-edits';
+import { descend, jsonOf, removeValue, setValue, treeOf } from '../editor/json-edits';
 import { jsonOfTyped, withType } from '../schema-form/values';
 import { addStep, datasetsReadBy, moveStep, partsOf, removeStep, withInput } from './parts';
 

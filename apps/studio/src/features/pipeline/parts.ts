@@ -8,7 +8,7 @@ import {
   setValue,
   stringOf,
   treeOf,
-} from '../schema-form/json-edits';
+} from '../editor/json-edits';
 
 /** A node of the graph, and where it is in the pipe's text. */
 export interface Part {

@@ -5,7 +5,7 @@ import { explain } from '../../api/client';
 import { graphql, type ResultOf } from '../../api/graphql';
 import { type Finding, FindingFields } from '../editor/findings';
 import { ReadSample } from '../preview/use-preview';
-import { descend, treeOf } from '../schema-form/json-edits';
+import { descend, treeOf } from '../editor/json-edits';
 import { type ChainPipe, columnsOf, feeds } from './chain';
 import { typeOf } from './parts';
 

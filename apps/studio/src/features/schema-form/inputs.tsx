@@ -3,7 +3,7 @@ import type { Node } from 'jsonc-parser';
 import { type ReactNode, useState } from 'react';
 import { Code } from '../editor/code';
 import { describeTypes, type Schema } from '../editor/language/grammar';
-import { jsonOf, stringOf, treeOf } from './json-edits';
+import { jsonOf, stringOf, treeOf } from '../editor/json-edits';
 import classes from './schema-form.module.css';
 import { choicesOf, jsonOfTyped } from './values';
 

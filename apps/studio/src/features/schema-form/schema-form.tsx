@@ -8,7 +8,7 @@ import { countOf } from '../../design/figures';
 import { withCode } from '../../design/links';
 import { type Schema, schemasAt, typesOf } from '../editor/language/grammar';
 import { JsonInput, ScalarInput } from './inputs';
-import { descend, insertItem, keysOf, removeValue, setValue, stringOf, treeOf } from './json-edits';
+import { descend, insertItem, keysOf, removeValue, setValue, stringOf, treeOf } from '../editor/json-edits';
 import classes from './schema-form.module.css';
 import { blankOf, type Described, propertiesOf, variantsOf, withType } from './values';
 

@@ -1,6 +1,6 @@
 import type { JSONPath, Node } from 'jsonc-parser';
 import { type Schema, schemasAt, typesOf } from '../editor/language/grammar';
-import { descend, keysOf, removeValue, setValue, treeOf } from './json-edits';
+import { descend, keysOf, removeValue, setValue, treeOf } from '../editor/json-edits';
 
 /** A JSON text, and the name in `$defs` of the schema that it follows. */
 export interface Described {

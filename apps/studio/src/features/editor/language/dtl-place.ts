@@ -1,5 +1,5 @@
 import type { JSONPath, Node } from 'jsonc-parser';
-import { keysOf } from '../../schema-form/json-edits';
+import { keysOf } from '../json-edits';
 import { childOf } from './grammar';
 
 /** What DTL takes at a place. */

@@ -1,5 +1,5 @@
 import { findNodeAtOffset, getLocation, type JSONPath, type Node, parseTree } from 'jsonc-parser';
-import { keysOf } from '../../schema-form/json-edits';
+import { keysOf } from '../json-edits';
 import { type DtlPlace, dtlPlaceAt } from './dtl-place';
 import { childOf, describeTypes, type Schema, typesOf } from './grammar';
 import { helpOnOption, optionsAt } from './help';

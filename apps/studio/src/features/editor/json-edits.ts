@@ -1,5 +1,4 @@
 import { type JSONPath, type Node, type ParseError, parseTree } from 'jsonc-parser';
-import { indentAt } from '../editor/config-text';
 
 // Each edit changes only the characters of its own value. Nothing is parsed and written again.
 
@@ -28,6 +27,8 @@ export function descend(node: Node | undefined, ...path: JSONPath): Node | undef
 export const stringOf = (node: Node | undefined): string | undefined =>
   node?.type === 'string' ? (node.value as string) : undefined;
 
+const indentAt = (text: string, offset: number): string =>
+  /^[ \t]*/.exec(text.slice(text.lastIndexOf('\n', offset) + 1))![0];
 const endOf = ({ offset, length }: Node): number => offset + length;
 const splice = (text: string, from: number, to: number, content: string): string =>
   text.slice(0, from) + content + text.slice(to);
@@ -57,9 +58,13 @@ function withEntry(text: string, parent: Node, at: number, entry: string): strin
 export const insertItem = (text: string, list: JSONPath, at: number, json: string): string =>
   withEntry(text, descend(treeOf(text), ...list)!, at, json);
 
-/** Makes the objects on the way if they are missing. A new key comes last, or right `before` another. */
+/**
+ * Makes the objects on the way if they are missing. A new key comes last, or right `before` another. Text that is no
+ * JSON stays as it is.
+ */
 export function setValue(text: string, path: JSONPath, json: string, before?: string): string {
   const tree = treeOf(text);
+  if (!tree) return text;
   const node = descend(tree, ...path);
   if (node) return splice(text, node.offset, endOf(node), indented(json, indentAt(text, node.offset)));
   const parent = descend(tree, ...path.slice(0, -1));
