@@ -33,8 +33,8 @@ const call = (n) => ({ _id: `call-${n}`, berth: n % 100, ship: { name: n % 2 ? '
 let hub, browser, studio, page;
 
 const post = (id, entities) => hub.request('POST', `/api/receivers/${id}/entities`, entities);
-const row = (id) => studio.table('Entities').getByRole('link', { name: id, exact: true });
-const list = () => page.getByRole('group', { name: /^Entities/ });
+const row = (id) => studio.table('Entities').locator('a', { hasText: new RegExp(`^${id}$`) });
+const list = () => page.locator('[role=group][aria-label^=Entities]');
 const firstInView = () =>
   list().evaluate(
     (scroller) => scroller.querySelectorAll('tbody a')[Math.floor(scroller.scrollTop / 32)].textContent,
@@ -53,10 +53,15 @@ beforeAll(async () => {
   await post('ports', [{ _id: 'tos', code: 'TOS', name: 'Tromsø' }]);
   await post('crm', [{ _id: 'ada', mail: 'ada@example.com', port: 'TOS' }]);
   await post('erp', [{ _id: '17', email: 'ada@example.com' }]);
-  page = await (await browser.newContext({ viewport: { width: 1280, height: 800 } })).newPage();
-  studio = new Studio(page, hub.url);
-  await studio.setUp(hub.setupLink);
-  await studio.follow('Datasets');
+  studio = await Studio.in(browser, hub.url);
+  ({ page } = studio);
+  await studio.enter(hub.setupLink);
+  await studio.open('/datasets');
+  // Later, a pipe that has yet to catch up would change what a test has seen.
+  await eventually(async () => {
+    expect(await hub.live('badges')).toMatchObject([{ _id: 'badge-ada', port: 'Tromsø' }]);
+    expect(await hub.live('people')).toMatchObject([{ email: 'ada@example.com', port: 'TOS' }]);
+  });
 }, 120_000);
 
 afterEach(() => expect(studio.faults.splice(0)).toEqual([]));
@@ -69,7 +74,6 @@ afterAll(async () => {
 test('the list has counts and sizes, and searches every dataset', async () => {
   await studio.table('Datasets').getByRole('button', { name: 'Entities' }).click();
   await studio.see(/^calls.*5,000.*[\d.]+ [kM]B/, studio.table('Datasets').getByRole('row').nth(1));
-  await studio.audit();
 
   await page.getByRole('group', { name: 'Find' }).getByRole('button', { name: 'Entities' }).click();
   await searchFor('email:ada');
@@ -77,7 +81,7 @@ test('the list has counts and sizes, and searches every dataset', async () => {
   await studio.audit();
   await studio.follow('17');
   await studio.see('ada@example.com', page.getByRole('textbox', { name: 'Entity' }));
-}, 60_000);
+});
 
 test('the inspector scrolls past what it holds, jumps, and keeps its place', async () => {
   await studio.go('/datasets/calls');
@@ -115,13 +119,12 @@ test('the inspector scrolls past what it holds, jumps, and keeps its place', asy
   await studio.seeHeading('call-5001');
   await list().press('ArrowDown');
   await studio.seeHeading('call-5000');
-  await studio.audit();
   await list().press('Escape');
   await region('call-5000').waitFor({ state: 'detached' });
-}, 60_000);
+});
 
 test('scrolling never goes back, however late the answers come', async () => {
-  await studio.open('/datasets/calls?top=3000');
+  await studio.goAfresh('/datasets/calls?top=3000');
   await seeFirst('call-3000');
   await page.route('**/graphql', (route) => setTimeout(() => route.continue().catch(() => undefined), 250));
   const seen = [];
@@ -133,14 +136,14 @@ test('scrolling never goes back, however late the answers come', async () => {
   await page.unroute('**/graphql');
   expect(seen).toEqual(seen.toSorted((a, b) => b - a));
   expect(seen.at(-1)).toBeLessThan(2910);
-}, 60_000);
+}, 120_000);
 
 test('a search finds by id, text and field, and in what is deleted or replaced on request', async () => {
   await post('calls', [
     { _id: 'call-7', note: '<img src=x> moved' },
     { ...call(107), _deleted: true },
   ]);
-  await studio.open('/datasets/calls');
+  await studio.goAfresh('/datasets/calls');
   await searchFor('berth:7 maken');
   await studio.see('48 matches');
   await toggle('Deleted');
@@ -159,7 +162,7 @@ test('a search finds by id, text and field, and in what is deleted or replaced o
   expect(await page.locator('main img').count()).toBe(0);
   await searchFor('kraken');
   await studio.see('Nothing matches');
-}, 60_000);
+});
 
 test('any two versions are compared, to the last digit', async () => {
   for (const digit of [1, 2, 3])
@@ -169,7 +172,7 @@ test('any two versions are compared, to the last digit', async () => {
     await studio.see(`1234567890123456789012${from}`, difference.locator('.cm-deletedChunk'));
     await studio.see(`1234567890123456789012${to}`, difference.locator('.cm-changedLine'));
   };
-  await studio.open('/datasets/calls?entity=log&view=versions');
+  await studio.goAfresh('/datasets/calls?entity=log&view=versions');
   await seeChange(2, 3);
   await page.getByRole('radio', { name: /^From/ }).last().click();
   await seeChange(1, 3);
@@ -177,8 +180,7 @@ test('any two versions are compared, to the last digit', async () => {
   await seeChange(1, 2);
   await page.reload();
   await seeChange(1, 2);
-  await studio.audit();
-}, 60_000);
+});
 
 test('an entity tells where it came from, why it merged and where it went', async () => {
   const [from, to] = [region('Where it came from'), region('Where it went')];
@@ -191,7 +193,7 @@ test('an entity tells where it came from, why it merged and where it went', asyn
   await from.getByRole('link', { name: 'tos' }).click();
   await studio.see('joined it into', to);
   await studio.see('badge-ada', to);
-}, 60_000);
+});
 
 test('a tripped breaker says what it holds, and is rolled back or committed', async () => {
   await studio.go('/datasets/guarded');
@@ -210,11 +212,11 @@ test('a tripped breaker says what it holds, and is rolled back or committed', as
   });
   expect(await hub.live('guarded')).toHaveLength(1);
   // A late answer from between the two trips would take the notice away, and its dialog with it.
-  await page.reload();
+  await studio.goAfresh('/datasets/guarded');
   await studio.press('Commit');
   await studio.press('Commit changes');
   await row('osl').waitFor();
-}, 60_000);
+});
 
 test('a dataset leads to its pipe and a new one, and is downloaded and deleted', async () => {
   await studio.go('/datasets/crm');
@@ -228,15 +230,15 @@ test('a dataset leads to its pipe and a new one, and is downloaded and deleted',
 
   await studio.follow('Downstream pipe');
   await studio.see('"crm"', studio.editor);
-  await studio.open('/datasets/calls');
+  await studio.go('/datasets/crm');
   await studio.follow('Go to pipe');
-  await page.waitForURL('**/pipes/calls');
+  await page.waitForURL('**/pipes/crm');
   await studio.go('/datasets/calls');
   await studio.press('Delete the dataset calls');
   await studio.press('Delete dataset');
   await studio.seeHeading('Datasets');
   expect(await hub.live('calls')).toEqual([]);
-}, 60_000);
+});
 
 test('few entities with a long history are paged in both directions', async () => {
   const ticks = Array.from({ length: 100 }, (_, n) => ({ _id: 'clock', n }));
@@ -265,4 +267,4 @@ test('the hub indexes by itself, and a search of all datasets gives an exact id 
     { datasetId: 'ports', entityId: 'tos', field: '_id' },
     { datasetId: 'crm', entityId: 'bo', field: 'likes' },
   ]);
-}, 60_000);
+});

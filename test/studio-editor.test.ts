@@ -43,11 +43,11 @@ beforeAll(async () => {
     ],
   });
   for (const id of ['docks', 'ships']) await hub.run(id);
-  page = await (await browser.newContext({ viewport: { width: 1440, height: 1100 } })).newPage();
+  studio = await Studio.in(browser, hub.url, { width: 1440, height: 1100 });
+  ({ page } = studio);
   page.on('dialog', (dialog) => dialog.accept());
-  studio = new Studio(page, hub.url);
-  await studio.setUp(hub.setupLink);
-  await studio.seeHeading('Overview');
+  await studio.enter(hub.setupLink);
+  await studio.open('/pipes/fleet?tab=config');
 });
 
 afterEach(() => expect(studio.faults.splice(0)).toEqual([]));
@@ -62,10 +62,11 @@ const panel = (name) => page.getByRole('tab', { name }).click();
 const savedText = async (id) => (await hub.request('GET', `/api/pipes/${id}/config`)).text;
 const seeSaved = () => page.getByText('Saved', { exact: true }).waitFor();
 
-/** Types, and takes a suggestion. */
+/** Types, and takes a suggestion. While the next ones are on their way, the list ignores a click. */
 async function complete(typed, suggestion) {
   await page.keyboard.type(typed);
   await page
+    .locator('.cm-tooltip-autocomplete:not(.cm-tooltip-autocomplete-disabled)')
     .getByRole('option')
     .filter({ has: page.getByText(suggestion, { exact: true }) })
     .click();
@@ -79,7 +80,6 @@ async function writeUpTo(marked) {
 }
 
 test('a rule is written from suggestions, and its output, values and effect show before it is saved', async () => {
-  await studio.go('/pipes/fleet?tab=config');
   await studio.see('"Alta"', box('Input'));
   await studio.see('onerror', box('Input'));
   // This hint comes with what the suggestions are made from.
@@ -115,7 +115,7 @@ test('a rule is written from suggestions, and its output, values and effect show
 });
 
 test('a rule that fails for the sample is marked in place, and an input of your own tries another case', async () => {
-  await studio.open('/pipes/fleet?tab=config');
+  await studio.goAfresh('/pipes/fleet?tab=config');
   await studio.write(
     JSON.stringify(
       fleet({ transform: dtl(['if', ['gt', '_S.tons', 9], ['fail!', 'too heavy'], ['copy', '*']]) }),
@@ -128,7 +128,7 @@ test('a rule that fails for the sample is marked in place, and an input of your 
     ),
   );
   await studio.press('Edit the input');
-  await box('Input').fill('{"_id": "skiff", "tons": 1, "serial": 9007199254740993}');
+  await studio.write('{"_id": "skiff", "tons": 1, "serial": 9007199254740993}', box('Input'));
   await studio.see('9007199254740993', box('Output'));
   await studio.press('Revert');
 });
@@ -160,6 +160,10 @@ test('templates make a pipe from a table of a database', async () => {
   await studio.press('Replace source');
   await studio.see('"primary_key": "no"', studio.editor);
   await page.unrouteAll({ behavior: 'wait' });
+  // The table is read only for the text that the template gave, so the next edit must not overtake that.
+  await panel('Preview');
+  await studio.see('"owner": "Ada"', box('Input'));
+  await panel('Templates');
   await studio.press('Add a DTL transform');
   await panel('Preview');
   await studio.see('"owner": "Ada"', box('Output'));
@@ -206,7 +210,7 @@ test('formatting follows the preferences, and keeps every digit', async () => {
 test('an edit that meets a newer one is merged, and the history brings an old version back', async () => {
   const put = (config) => hub.request('PUT', '/api/pipes/fleet/config', JSON.stringify(config, null, 2));
   await put({ name: 'Fleet', ...fleet() });
-  await studio.open('/pipes/fleet?tab=config');
+  await studio.go('/pipes/fleet?tab=config');
   await studio.write({ name: 'Fleet', ...fleet({ transform: dtl(['copy', 'dock']) }) });
   await put({ name: 'Our fleet', ...fleet() });
   await studio.press('Resolve');

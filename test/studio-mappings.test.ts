@@ -31,10 +31,10 @@ beforeAll(async () => {
       { _id: 'crm', ...crm.system },
     ],
   });
-  page = await (await browser.newContext({ viewport: { width: 1280, height: 800 } })).newPage();
-  studio = new Studio(page, hub.url);
-  await studio.setUp(hub.setupLink);
-  await studio.seeHeading('Overview');
+  studio = await Studio.in(browser, hub.url);
+  ({ page } = studio);
+  await studio.enter(hub.setupLink);
+  await studio.open('/mappings');
 }, INSTALL_MS);
 
 afterEach(() => expect(studio.faults.splice(0)).toEqual([]));
@@ -51,14 +51,19 @@ const box = (name) => page.getByRole('combobox', { name, exact: true });
 const configOf = async (id) =>
   JSON.parse((await hub.query('query ($id: ID!) { mapping(id: $id) { config } }', { id })).mapping.config);
 
-async function drag(target, source = undefined) {
-  await item('destination', target).dragTo(page.getByRole('region', { name: 'Mapped fields' }));
+/** A preview that comes in adds and removes warnings, which would move the cards under the pointer. */
+async function drag(from, to) {
+  await page.locator('[aria-label=Preview][aria-busy=false]').waitFor();
+  await from.dragTo(to);
+}
+
+async function map(target, source) {
+  await drag(item('destination', target), page.getByRole('region', { name: 'Mapped fields' }));
   await card(target).waitFor();
-  if (source) await item('source', source).dragTo(card(target));
+  await drag(item('source', source), card(target));
 }
 
 test('a user maps customers from MariaDB to a differently shaped Postgres table by dragging, and schedules it', async () => {
-  await studio.follow('Mappings');
   await studio.see('No mappings yet');
   await page.getByRole('navigation', { name: 'Tabs' }).getByRole('link', { name: 'Systems' }).click();
   await page.getByRole('radio', { name: 'Map from shop' }).click();
@@ -77,13 +82,13 @@ test('a user maps customers from MariaDB to a differently shaped Postgres table 
   await studio.press('2 suggestions');
   await studio.press('Add 2 matches');
   await studio.see('"ase@example.com"', card('mail'));
-  await drag('since', 'joined');
+  await map('since', 'joined');
 
   for (const [name, format, result] of [
     ['first_name', '$1', '"Åse"'],
     ['last_name', '$2', '"Berg"'],
   ]) {
-    await drag(name, 'name');
+    await map(name, 'name');
     await studio.press(`Use a regex on part 1 of ${name}`);
     await studio.fill({ [`Regex of part 1 of ${name}`]: '(\\S+' });
     await studio.see('The regex is not valid: missing closing )', card(name));
@@ -94,7 +99,7 @@ test('a user maps customers from MariaDB to a differently shaped Postgres table 
     await studio.see(result, card(name));
   }
 
-  await drag('card_type', 'card');
+  await map('card_type', 'card');
   await studio.see('may not fit integer', card('card_type'));
   await page.getByRole('switch', { name: 'Remap card_type' }).click();
   await studio.press('Add remapping');
@@ -104,12 +109,12 @@ test('a user maps customers from MariaDB to a differently shaped Postgres table 
   await studio.press('Add them');
   await studio.fill({ 'To, remapping 2 of card_type': '6' });
 
-  await drag('origin', 'customer_no');
+  await map('origin', 'customer_no');
   await studio.press('Add a constant to origin');
   await page.keyboard.type('shop-');
   await studio.see('"1shop-"', card('origin'));
   const handle = (number) => page.getByRole('button', { name: `Move part ${number} of origin`, exact: true });
-  await handle(2).dragTo(handle(1));
+  await drag(handle(2), handle(1));
   await studio.press('Preview the next record');
   await studio.see('"shop-2"', card('origin'));
   await studio.see('With warnings (0)');
@@ -164,7 +169,7 @@ test('a user maps customers from MariaDB to a differently shaped Postgres table 
 
   await studio.go('/runsets/customers?tab=runs');
   await studio.see('1 read · 1 written', page.getByRole('listitem', { name: 'crm-clients-push' }));
-}, 120_000);
+}, 240_000);
 
 test('a user makes a mapping with the keyboard alone', async () => {
   const press = async (...keys) => {
@@ -176,7 +181,7 @@ test('a user makes a mapping with the keyboard alone', async () => {
     await page.locator('[role=option][data-combobox-selected]', { hasText: text }).waitFor();
     await press('Enter');
   }
-  await studio.open('/mappings/from/shop/to/crm');
+  await studio.go('/mappings/from/shop/to/crm');
   await card('client_id').waitFor();
   // A list marks its best match as one types, and not when its options come later.
   await item('source', 'products').waitFor();

@@ -43,11 +43,11 @@ beforeAll(async () => {
   });
   await hub.request('PUT', '/api/env', { site: 'vik' });
   await hub.query('mutation ($text: String!) { createPipe(text: $text) { id } }', { text: fleet });
-  page = await (await browser.newContext({ viewport: { width: 1920, height: 1200 } })).newPage();
+  studio = await Studio.in(browser, hub.url, { width: 1920, height: 1200 });
+  ({ page } = studio);
   page.on('dialog', (dialog) => dialog.accept());
-  studio = new Studio(page, hub.url);
-  await studio.setUp(hub.setupLink);
-  await studio.seeHeading('Overview');
+  await studio.enter(hub.setupLink);
+  await studio.open('/pipes/fleet?tab=pipeline');
 });
 
 afterEach(() => expect(studio.faults.splice(0)).toEqual([]));
@@ -79,7 +79,6 @@ async function drag(from, to) {
 }
 
 test('one entity is followed down a chain that has never run, and a form changes only its own value', async () => {
-  await studio.open('/pipes/fleet?tab=pipeline');
   await studio.see('kilos 40000', card('Sample after transform 1 of fleet'));
   await studio.see('heavy true', card('Sample after transform 1 of report'));
   await card('Sample after transform 2 of fleet').click();
@@ -91,9 +90,9 @@ test('one entity is followed down a chain that has never run, and a form changes
   await field('condition').clear();
   await field('condition').fill('$ENV(site)');
   await page.keyboard.press('Escape');
-  await field('alternatives.vik.rules.default').fill('[["add", "heavy", "maybe"]');
+  await studio.write('[["add", "heavy", "maybe"]', field('alternatives.vik.rules.default'));
   await studio.see('This is not JSON yet');
-  await field('alternatives.vik.rules.default').fill('[["add", "heavy", "maybe"]]');
+  await studio.write('[["add", "heavy", "maybe"]]', field('alternatives.vik.rules.default'));
   await studio.see('heavy maybe', card('Sample after transform 1 of report'));
   await studio.audit();
 

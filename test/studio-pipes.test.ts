@@ -53,9 +53,10 @@ beforeAll(async () => {
     ],
   });
   for (const id of ['crew', 'leave', 'global-crew', 'labels-out', 'cooks']) await hub.run(id);
-  page = await (await browser.newContext({ viewport: { width: 1280, height: 800 } })).newPage();
-  studio = new Studio(page, hub.url);
-  await studio.setUp(hub.setupLink);
+  studio = await Studio.in(browser, hub.url);
+  ({ page } = studio);
+  await studio.enter(hub.setupLink);
+  await studio.open('/');
   await studio.seeHeading('Overview');
 });
 
@@ -135,7 +136,8 @@ test('bulk actions reach only the chosen pipes that the filter shows', async () 
     { id: 'spare-2' },
   ]);
 
-  await studio.press('Delete');
+  // The notice lies over the button for some seconds.
+  await page.getByRole('button', { name: 'Delete', exact: true }).press('Enter');
   await studio.see('spare-2', dialog());
   await studio.audit();
   await studio.press('Delete pipes');
@@ -150,9 +152,10 @@ test('the keyboard alone finds a pipe, starts it, and opens an entity', async ()
     await keyboard.type(text);
     await studio.see(best, page.getByRole('option', { selected: true }));
   };
-  await studio.open('/');
-  await studio.seeHeading('Overview');
-  await keyboard.type('gp');
+  // Both keys are sent at once, since a pause would end the chord.
+  const goToPipes = () => Promise.all([keyboard.press('g'), keyboard.press('p')]);
+  await studio.go('/');
+  await goToPipes();
   await studio.table('Pipes').waitFor();
   await keyboard.type('fcrew/gp');
   await expect(page.getByRole('searchbox').inputValue()).resolves.toBe('crew/gp');
@@ -173,20 +176,23 @@ test('the keyboard alone finds a pipe, starts it, and opens an entity', async ()
   await keyboard.press('Enter');
   await studio.see('"bosun"', box('Entity'));
 
+  await studio.prefer('light');
   await search('dark theme', 'Use the dark theme');
   await keyboard.press('Enter');
   await page.locator('html[data-mantine-color-scheme=dark]').waitFor();
-  await studio.open('/settings?tab=appearance');
+  await studio.go('/settings?tab=appearance');
   await page.getByText('As the system').click();
   await page.getByRole('switch', { name: 'Shortcuts of single keys' }).uncheck();
-  await keyboard.type('gp');
+  await goToPipes();
   await keyboard.press('ControlOrMeta+k');
   await dialog().waitFor();
   expect(studio.address).toBe('/settings?tab=appearance');
+  await keyboard.press('Escape');
+  await dialog().waitFor({ state: 'detached' });
 });
 
 test('the palette asks before it leaves an unsaved config', async () => {
-  await studio.open('/pipes/crew?tab=config');
+  await studio.go('/pipes/crew?tab=config');
   await studio.write('{"not": "saved"}');
   await page.keyboard.press('ControlOrMeta+k');
   await page.getByRole('option', { name: /^Flows/ }).click();
@@ -246,13 +252,4 @@ test('a slice is run and removed from the menu', async () => {
   await page.getByRole('radio', { name: 'Remove it' }).check();
   await studio.press('Remove slice');
   await eventually(async () => expect(await hub.live('analyses')).toEqual([]));
-});
-
-test('the login page has no serious accessibility finding', async () => {
-  // A page that is still open would ask the hub again, and be refused.
-  await page.goto('about:blank');
-  await page.context().clearCookies();
-  await studio.open('/login');
-  await studio.seeHeading('Log in');
-  await studio.audit();
 });

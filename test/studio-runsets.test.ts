@@ -21,10 +21,10 @@ beforeAll(async () => {
     }),
     launchChromium(),
   ]);
-  page = await (await browser.newContext({ viewport: { width: 1280, height: 800 } })).newPage();
-  studio = new Studio(page, hub.url);
-  await studio.setUp(hub.setupLink);
-  await studio.seeHeading('Overview');
+  studio = await Studio.in(browser, hub.url);
+  ({ page } = studio);
+  await studio.enter(hub.setupLink);
+  await studio.open('/runsets');
 });
 
 afterEach(() => expect(studio.faults.splice(0)).toEqual([]));
@@ -43,7 +43,6 @@ const seeSaved = () => page.getByRole('button', { name: 'Run', exact: true, disa
 const grip = { sourcePosition: { x: 10, y: 20 } };
 
 test('a user makes a working set, and a runset by dragging and by keyboard', async () => {
-  await studio.follow('Runsets');
   await studio.see('No runsets yet');
   await tab('Working sets');
   await studio.press('New working set');
@@ -146,7 +145,7 @@ test('a schedule shows its next times, runs with its parameters, and can be disa
   await studio.press('Delete schedule');
   await studio.see('No schedules yet');
 
-  await studio.open('/runsets/order-sync?tab=cursors');
+  await studio.go('/runsets/order-sync?tab=cursors');
   await studio.see('Nothing gives these values now');
   await studio.audit();
   await studio.press('Forget raw with region = us');
@@ -162,7 +161,7 @@ test("a user adds a plugin's nodes, follows them into the other system, and sees
   await hub.request('POST', '/api/systems', { _id: 'office', type: 'system:jobs', url: jobs.url });
   const written = { type: 'jobs.local', id: 'report', config: { does: 'write' } };
   await hub.request('PUT', '/api/config/nodes', [{ _id: 'nodes', type: 'runset', pushers: [written] }]);
-  await studio.open('/runsets/nodes');
+  await studio.go('/runsets/nodes');
   // The hub's systems come with its pipes, and a new node names the one that fits.
   await card('orders').waitFor();
   await card('Run a job').dragTo(list('Steps of pipelines'), grip);
@@ -179,7 +178,13 @@ test("a user adds a plugin's nodes, follows them into the other system, and sees
   await studio.audit();
   await studio.press('Try now');
   jobs.isDown = false;
-  await hub.query('mutation { refreshMirrors(runsetId: "nodes") }');
+  // A try that is under way may still fail, and would put the next one off for long.
+  await eventually(async () => {
+    const { mirrorChanges } = await hub.query('{ mirrorChanges { error } }');
+    const failed = mirrorChanges.filter(({ error }) => error);
+    if (failed.length > 0) await hub.query('mutation { refreshMirrors(runsetId: "nodes") }');
+    expect(failed).toEqual([]);
+  });
   await studio.see(/^In step/, card('jobs'));
   const [opened] = await Promise.all([
     page.context().waitForEvent('page'),
@@ -209,7 +214,7 @@ test("a user adds a plugin's nodes, follows them into the other system, and sees
   expect(new Set(studio.faults.splice(0).map((fault) => fault.slice(0, 42)))).toEqual(
     new Set(["Blocked script execution in 'about:srcdoc'"]),
   );
-});
+}, 120_000);
 
 test('an unsaved runset outlasts a download, and is merged with a newer edit', async () => {
   const saved = async () => (await hub.query('{ runset(id: "nodes") { config revision } }')).runset;

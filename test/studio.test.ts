@@ -50,8 +50,8 @@ let hub, api, browser, studio, page;
 
 beforeAll(async () => {
   [hub, api, browser] = await Promise.all([startHub(), serve(answer), launchChromium()]);
-  page = await (await browser.newContext({ viewport: { width: 1280, height: 1200 } })).newPage();
-  studio = new Studio(page, hub.url);
+  studio = await Studio.in(browser, hub.url, { width: 1280, height: 1200 });
+  ({ page } = studio);
 });
 
 afterEach(() => expect(studio.faults.splice(0)).toEqual([]));
@@ -62,11 +62,14 @@ afterAll(async () => {
   await hub?.[Symbol.asyncDispose]();
 });
 
-/** Waits until the pipe on the page has a run with these counts, and is at rest. */
+/**
+ * Waits until the pipe on the page has succeeded with these counts. Its status comes in another answer than its runs,
+ * and a late one would turn Start into Stop under the next click.
+ */
 async function start(counts) {
   await studio.press('Start');
-  await studio.see(counts, studio.table('Runs'));
-  await page.getByRole('button', { name: 'Start', exact: true }).waitFor();
+  await studio.see(counts, studio.table('Runs').getByRole('row').filter({ hasText: 'Succeeded' }));
+  await studio.seeStatus('Succeeded');
 }
 
 test('a new user collects from an API with a secret, joins, and watches it happen', async () => {
@@ -121,7 +124,7 @@ test('a new user collects from an API with a secret, joins, and watches it happe
   });
   // A pipe with an interval has its first run as soon as it is saved.
   await studio.see('read 1, wrote 2', studio.log);
-  await start('1 read · 0 written');
+  await studio.seeStatus('Succeeded');
   await studio.follow('Output');
   await studio.see('0600@2');
 
@@ -137,6 +140,10 @@ test('a new user collects from an API with a secret, joins, and watches it happe
     ['0600@2', 'Seal Sound'],
     ['0600@1', 'Outer Skerry'],
   ]);
+  await studio.see('4 entities', page.getByRole('definition'));
+  await studio.seeStatus('Succeeded');
+  await studio.follow('Runs');
+  await start('1 read · 0 written');
   await studio.follow('4 entities');
   await studio.see('Written by');
   expect((await page.getByRole('definition').allInnerTexts()).slice(0, 3)).toEqual(['4', '0', '4']);
@@ -167,7 +174,7 @@ test('an invalid config shows its place and its fix, and nothing is saved', asyn
   await studio.press('Discard changes');
   await studio.seeHeading('Logs');
 
-  await studio.open('/pipes/buoys?tab=config');
+  await studio.go('/pipes/buoys?tab=config');
   await studio.see('buoy-api', studio.editor);
   expect(await studio.editor.innerText()).toBe(before);
 });
@@ -182,7 +189,7 @@ test('a failing source shows its error, and the pipe works once its config is me
   await studio.see('404', studio.table('Right now'));
   await studio.follow('Failing 1');
   await studio.seeHeading('Pipes');
-  await studio.table('Pipes').waitFor();
+  await studio.see('tides', studio.table('Pipes'));
   expect(await studio.table('Pipes').getByRole('row').count()).toBe(2);
 
   bodies['/v2/tides'] = '[{"_id": "ebb"}]';
@@ -215,6 +222,10 @@ test('a whole day: a database, a pipe from templates, an error, versions, a down
   await studio.pick('Table', 'public.moorings');
   await studio.press('Replace source');
   await studio.see('"primary_key": "no"', studio.editor);
+  // The table is read only for the text that the template gave, so the next edit must not overtake that.
+  await page.getByRole('tab', { name: 'Preview' }).click();
+  await studio.see('"depth": 12', box('Input'));
+  await page.getByRole('tab', { name: 'Templates' }).click();
   await studio.press('Add a DTL transform');
   await studio.pick('Schedule', 'Only when started');
 
@@ -263,7 +274,7 @@ test('a whole day: a database, a pipe from templates, an error, versions, a down
   await studio.follow('Failed entities (1)');
   await studio.press('Retry');
   await studio.see('No failed entities');
-  await studio.see('Succeeded');
+  await studio.seeStatus('Succeeded');
   expect(Object.fromEntries((await hub.live('chart')).map(({ _id, feet }) => [_id, feet]))).toEqual({
     1: 42,
     2: 21,
@@ -290,8 +301,9 @@ test('a page that cannot load says why, and recovers by itself', async () => {
     route.fulfill({ json: { errors: [{ message: 'Postgres is away.' }] } }),
   );
   await studio.follow('Datasets');
+  await studio.seeHeading('Datasets');
   await studio.see('Postgres is away.');
-  await page.unroute('**/graphql');
+  await page.unrouteAll({ behavior: 'wait' });
   await studio.see('waves', studio.table('Datasets'));
 });
 
@@ -393,11 +405,11 @@ test('a user dismisses the entity that blocks a pipe, and commits what its circu
   await studio.see('since dawn', page.getByRole('region', { name: 'tern' }));
   await studio.press('Dismiss');
   await studio.see('Dismissed', studio.table('Failed entities'));
-  await studio.see('Succeeded');
+  await studio.seeStatus('Succeeded');
   expect(await moored()).toEqual(['gull', 'skua']);
 
   await push({ _id: 'auk' }, { _id: 'eider' }, { _id: 'loon' });
-  await studio.open('/pipes/moored');
+  await studio.goAfresh('/pipes/moored');
   await studio.see('3 versions');
   await studio.see('only when it is started by hand');
   await studio.press('Start');
@@ -438,7 +450,6 @@ test('a user changes the password, logs out, and gets in only with the new one',
   });
   await studio.press('Change password');
   await studio.see('Your password is changed.');
-  await studio.go('/');
   await studio.press(/^Account/);
   await page.getByRole('menuitem', { name: 'Log out' }).click();
   await studio.seeHeading('Log in');

@@ -6,6 +6,8 @@ import {
   launchChromium,
   manual,
   pipe,
+  runset,
+  schedule,
   startHub,
   Studio,
 } from '@tahini/testing';
@@ -15,15 +17,18 @@ let hub, browser, admin, viewer;
 
 async function studioOf(email, role) {
   const [name, value] = (await member(hub, email, role)).cookie.split('=');
-  const context = await browser.newContext({ viewport: { width: 1280, height: 800 } });
-  await context.addCookies([{ name, value, url: hub.url }]);
-  return new Studio(await context.newPage(), hub.url);
+  const studio = await Studio.in(browser, hub.url);
+  await studio.page.context().addCookies([{ name, value, url: hub.url }]);
+  return studio;
 }
 
 beforeAll(async () => {
   const configs = [
     { _id: 'crm', type: 'system:url', url_pattern: '%s' },
     pipe('salaries', embedded({ _id: 'ada', pay: 7 }), manual),
+    pipe('rates', embedded({ _id: 'nok' })),
+    runset('nightly', { pickers: ['rates'] }),
+    schedule('leap-day', 'nightly', '0 3 29 2 *'),
     pipe('feed', dataset('salaries'), {
       sink: { type: 'http_endpoint' },
       permissions: [['deny', [ROLE.operator], ['all']]],
@@ -31,6 +36,7 @@ beforeAll(async () => {
   ];
   [hub, browser] = await Promise.all([startHub({ configs }), launchChromium()]);
   await hub.run('salaries');
+  await hub.query('mutation { startRunset(id: "nightly") { id } }');
   [admin, viewer] = [
     await studioOf('a@example.org', ROLE.administrator),
     await studioOf('v@example.org', ROLE.viewer),
@@ -61,7 +67,7 @@ test('a viewer is offered nothing that changes the hub', async () => {
   await viewer.open('/pipes/salaries?tab=config');
   await viewer.see('Read only');
   await viewer.see('"ada"', viewer.page.getByRole('tabpanel'));
-  expect(await buttons(viewer, /^(Start|Save)$/)).toBe(0);
+  expect(await buttons(viewer, /^(Start|Save|Read the sample again)$/)).toBe(0);
   await viewer.follow('Systems');
   await viewer.follow('crm');
   await viewer.follow('Secrets');
@@ -73,6 +79,28 @@ test('a viewer is offered nothing that changes the hub', async () => {
   }
   await viewer.see('salaries');
   expect(await viewer.page.getByRole('link', { name: /New pipe|Users/ }).count()).toBe(0);
+});
+
+test('a runset is offered to run only for those who may run each of its pipes', async () => {
+  const { page } = viewer;
+  await viewer.go('/runsets/nightly');
+  await viewer.see('Read only');
+  await viewer.see('rates', page.getByRole('list', { name: 'Steps of pickers' }));
+  expect(await buttons(viewer, /^(Run|Dry run|Save)$/)).toBe(0);
+  expect(await page.getByLabel('Name', { exact: true }).isDisabled()).toBe(true);
+  expect(await page.locator('[draggable=true]').count()).toBe(0);
+  await viewer.go('/runsets/nightly?tab=cursors');
+  await viewer.see('rates', viewer.table('Cursors'));
+  expect(await buttons(viewer, /Forget/)).toBe(0);
+  await viewer.go('/runsets/nightly?tab=schedules');
+  await viewer.press('Actions for leap-day');
+  expect(await page.getByRole('menuitem', { name: 'Trigger now' }).isDisabled()).toBe(true);
+
+  await hub.request('PUT', '/api/permissions/pipes/rates', [
+    ['allow', [ROLE.viewer], ['run_pump_operation']],
+  ]);
+  await page.getByRole('button', { name: 'Dry run' }).waitFor();
+  await page.getByRole('menuitem', { name: 'Trigger now', disabled: false }).waitFor();
 });
 
 test("an administrator denies a dataset, and the viewer's open page closes", async () => {
@@ -113,4 +141,39 @@ test('and makes a role, and gives it a permission on the hub', async () => {
       ['allow', ['group:Auditor'], ['read_audit_log']],
     ]),
   );
+});
+
+test('and sets the network rules, and reads the audit trail and the licences, all under the policy', async () => {
+  const { page } = admin;
+  await admin.go('/settings?tab=network');
+  await admin.fill({ 'Allowed callers': '192.0.2.0/24', 'Deny list': '10.0.0.0/8\n*.internal.example' });
+  await admin.press('Save');
+  await admin.see('would lock you out');
+  await admin.audit();
+  await admin.fill({ 'Allowed callers': '192.0.2.0/24\n127.0.0.1' });
+  await admin.press('Save');
+  await admin.see('Saved the network settings');
+  expect(JSON.parse((await hub.command('network')).stdout).outboundDeny).toEqual([
+    '10.0.0.0/8',
+    '*.internal.example',
+  ]);
+
+  await hub.query(`mutation { updateNetwork(settings: {
+    allowedCallers: [], trustedProxies: [], outboundAllow: [], outboundDeny: ["10.9.0.0/16"], allowsLinkLocal: false
+  }) { yourAddress } }`);
+  await eventually(async () => expect(await page.getByLabel('Deny list').inputValue()).toBe('10.9.0.0/16'));
+
+  await admin.follow('Licence');
+  await admin.press(/^Elastic-2.0/);
+  await page.getByText(/^@apollo\/gateway /).click();
+  await admin.see(/Elastic License 2.0/, page.locator('details[open]'));
+  await admin.audit();
+  await admin.go('/logs');
+  await admin.see(/Set the network settings.*a@example.org · from 127.0.0.1/);
+  expect(admin.faults).toEqual([]);
+
+  await page.addScriptTag({ content: 'document.title = "ran"' }).catch(() => undefined);
+  expect(await page.title()).not.toBe('ran');
+  await eventually(() => expect(admin.faults).toEqual([expect.stringContaining('Content Security Policy')]));
+  admin.faults.length = 0;
 });

@@ -29,8 +29,6 @@ export async function launchChromium({ isTimed = false } = {}): Promise<Browser>
       '--disable-background-networking',
       '--disable-component-update',
       '--disable-sync',
-      // Without a graphics card, drawing animations takes much of a core.
-      '--force-prefers-reduced-motion',
       // A test's page lives too short a time for optimized code to earn back what it costs to make.
       ...(isTimed ? [] : ['--js-flags=--max-lazy --no-opt --no-maglev']),
     ],
