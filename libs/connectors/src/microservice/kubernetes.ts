@@ -49,8 +49,8 @@ function cluster(env: NodeJS.ProcessEnv): ApiSettings {
 }
 
 /**
- * A Service, a Secret and a Deployment of one name. Workers that apply them at once apply the same. The Service is
- * made first and deleted last, so it alone tells what the hub has.
+ * A Service, a Secret and a Deployment of one name. The Service is made first and deleted last, so it alone tells
+ * what the hub has.
  */
 export class KubernetesRuntime implements Runtime {
   readonly title = 'Kubernetes';
@@ -122,7 +122,13 @@ export class KubernetesRuntime implements Runtime {
       await this.api.json('DELETE', this.pathOf(resource, hostNameOf(id)), { tolerates: [404] });
   }
 
-  private async apply(id: string, workload: Workload): Promise<void> {
+  /** Two configs that were applied at once could leave one's Secret under the other's Deployment. */
+  private apply(id: string, workload: Workload): Promise<void> {
+    const { inTurn = (work) => work() } = this.context;
+    return inTurn(() => this.applyObjects(id, workload));
+  }
+
+  private async applyObjects(id: string, workload: Workload): Promise<void> {
     if (workload.cores) this.context.log('"cpuset_cpus" has no effect on Kubernetes.');
     const metadata = this.metadataOf(id);
     for (const [resource, describe] of [

@@ -36,6 +36,8 @@ async function isListening({ hostname, port }: Endpoint): Promise<boolean> {
 const comparable = (time: string): string =>
   new Date(time).toISOString().slice(0, 19) + (/\.(\d+)/.exec(time)?.[1] ?? '').padEnd(9, '0');
 
+const newKey = (): string => randomBytes(32).toString('hex');
+
 const starting = (problem: string, remedy?: string): Problem =>
   new Problem('microservice-starting', { kind: 'unavailable', problem, remedy });
 
@@ -148,15 +150,17 @@ export class Microservice {
   }
 
   private runtime(): Runtime {
-    return chosenRuntime({ hubId: this.context.hubId, log: this.context.log, signal: this.signal });
+    const { hubId, log, memory } = this.context;
+    const inTurn = async (work: () => Promise<void>): Promise<void> =>
+      void (await memory.update((key) => work().then(() => key ?? newKey())));
+    return chosenRuntime({ hubId, log, inTurn, signal: this.signal });
   }
 
   /** More people can read a label than a secret, so the hash of the secrets has a key. */
   private async workload(): Promise<Workload> {
     const { memory } = this.context;
     const key =
-      (await memory.read()) ??
-      (await memory.update((stored) => Promise.resolve(stored ?? randomBytes(32).toString('hex'))));
+      (await memory.read()) ?? (await memory.update((stored) => Promise.resolve(stored ?? newKey())));
     const fingerprint = createHmac('sha256', key).update(JSON.stringify(this.wanted)).digest('hex');
     return { ...this.wanted, fingerprint };
   }

@@ -59,6 +59,8 @@ export interface RuntimeContext {
   hubId: string;
   signal: AbortSignal;
   log: (message: string) => void;
+  /** No other process does such work for the system meanwhile. */
+  inTurn?: (work: () => Promise<void>) => Promise<void>;
 }
 
 export const LAST_LINES = 1000;
