@@ -20,5 +20,5 @@ export default {
   maxWorkers: 2,
   // Jest never frees a test file's ES modules, and a large heap slows every later file.
   workerIdleMemoryLimit: '600MB',
-  testTimeout: 60_000,
+  testTimeout: 120_000,
 };

@@ -33,7 +33,7 @@ export async function serveDocker(registry) {
     const log = (line) => container.lines.push(`${new Date().toISOString().replace('Z', '000000Z')} ${line}`);
     Object.assign(container, { status: image.crash ? 'restarting' : 'running', startedAt: new Date(), log });
     if (image.crash) return log(image.crash);
-    const server = createServer(async (request, response) => {
+    const server = createServer({ keepAliveTimeout: 0 }, async (request, response) => {
       log(`${request.method} ${request.url}`);
       const value = await image.answer({ request, response, env, log });
       if (value !== undefined)
@@ -142,7 +142,7 @@ export async function serveDocker(registry) {
       : [400, { message: `No route ${route}` }];
   }
 
-  const server = createServer(async (request, response) => {
+  const server = createServer({ keepAliveTimeout: 0 }, async (request, response) => {
     const { pathname, searchParams } = new URL(request.url, 'http://docker');
     const route = `${request.method} ${pathname.replace('/v1.44/', '/')}`;
     const [status, body] = await answer(

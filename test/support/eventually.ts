@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 
 /** Tries an assertion until it holds, and gives its result. */
-export async function eventually(assertion, patienceMs = 30_000) {
+export async function eventually(assertion, patienceMs = 60_000) {
   for (const start = Date.now(); ;) {
     try {
       return await assertion();

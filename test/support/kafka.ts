@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { loopbackCertificate } from './certificate';
 import { createFolder } from './folder';
-import { freePort, isListening, startServer } from './server-process';
+import { freePort } from './free-port.mjs';
+import { isListening, startServer } from './server-process';
 import { findSolr } from './solr';
 
 const jarFolders = [

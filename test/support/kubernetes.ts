@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { findOrInstall } from '@tahini/launcher';
 import { createFolder } from './folder';
-import { freePort, isListening, startServer } from './server-process';
+import { freePort } from './free-port.mjs';
+import { isListening, startServer } from './server-process';
 
 const find = (command, conda) =>
   findOrInstall(

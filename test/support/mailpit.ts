@@ -2,7 +2,8 @@ import { join } from 'node:path';
 import { findOrInstall, type Program } from '@tahini/launcher';
 import { loopbackCertificate } from './certificate';
 import { createFolder } from './folder';
-import { freePort, isListening, startServer } from './server-process';
+import { freePort } from './free-port.mjs';
+import { isListening, startServer } from './server-process';
 
 const program: Program = {
   title: 'Mailpit',

@@ -6,7 +6,8 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { findOrInstall, type Program } from '@tahini/launcher';
 import { createFolder } from './folder';
-import { freePort, QUICK_JAVA, startServer } from './server-process';
+import { freePort } from './free-port.mjs';
+import { QUICK_JAVA, startServer } from './server-process';
 
 const homeBeside = (java) => join(java, '../../../../libexec/opensearch');
 

@@ -6,7 +6,8 @@ import pg from 'pg';
 import { findOrInstall, postgresProgram } from '@tahini/launcher';
 import { loopbackCertificate } from './certificate';
 import { createFolder } from './folder';
-import { freePort, startServer } from './server-process';
+import { freePort } from './free-port.mjs';
+import { startServer } from './server-process';
 
 const run = promisify(execFile);
 

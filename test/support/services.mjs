@@ -1,27 +1,13 @@
 // A hub as separate `tahini serve` processes on loopback, for the tests and the benchmark.
 import { spawn } from 'node:child_process';
-import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
-import { createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import { freePort } from './free-port.mjs';
 
 export const SUBGRAPHS = ['auth', 'datasets', 'logs', 'pipes', 'schedules', 'systems'];
 
 const built = fileURLToPath(new URL('../../dist/tahini.js', import.meta.url));
-const taken = new Set();
-
-/** Below the range that the system gives to outgoing connections, so that it is still free after a restart. */
-async function lastingPort() {
-  for (;;) {
-    const port = randomInt(15_000, 32_000);
-    if (taken.has(port)) continue;
-    taken.add(port);
-    const server = createServer().listen(port, '127.0.0.1');
-    if (await once(server, 'listening').catch(() => false))
-      return once(server.close(), 'close').then(() => port);
-  }
-}
 
 class Service {
   output = { stdout: '', stderr: '' };
@@ -59,7 +45,7 @@ export async function planServices(
 ) {
   const names = [...Array(gateways).fill('gateway'), ...SUBGRAPHS, ...Array(workers).fill('worker')];
   const all = [];
-  for (const name of names) all.push(new Service(name, await lastingPort(), nodeFlags));
+  for (const name of names) all.push(new Service(name, await freePort(), nodeFlags));
   const named = (name) => all.filter((service) => service.name === name);
   const urls = SUBGRAPHS.map((name) => [`TAHINI_${name.toUpperCase()}_URL`, named(name)[0].url]);
   for (const service of all) {

@@ -2,7 +2,8 @@ import { cp } from 'node:fs/promises';
 import { join } from 'node:path';
 import { findOrInstall, type Program } from '@tahini/launcher';
 import { createFolder } from './folder';
-import { freePort, QUICK_JAVA, startServer } from './server-process';
+import { freePort } from './free-port.mjs';
+import { QUICK_JAVA, startServer } from './server-process';
 
 const program: Program = {
   title: 'Solr',

@@ -5,7 +5,8 @@ import { atFileEnd } from './file-end';
 /** A server on loopback. `answer` gives a value to send as JSON, or ends the response itself and gives nothing. */
 export async function serve(answer) {
   const api = { answer, requests: [], url: '' };
-  const server = createServer(async (request, response) => {
+  // Or a test that is held up could close a socket just as the hub uses it again.
+  const server = createServer({ keepAliveTimeout: 0 }, async (request, response) => {
     const url = new URL(request.url, api.url);
     api.requests.push(url);
     const value = await api.answer({ url, request, response });

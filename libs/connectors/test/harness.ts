@@ -12,6 +12,7 @@ export async function serve(handle, tls?) {
     handle(request, response, new URL(request.url, 'http://127.0.0.1').searchParams);
   };
   const server = tls ? createSecureServer(tls, record) : createServer(record);
+  server.keepAliveTimeout = 0;
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const { port } = server.address() as { port: number };
   return {
