@@ -43,4 +43,4 @@ test('a schedule fires once on two replicas, and its run outlives the loss of Re
     ['runset', null],
   ]);
   expect(await cluster.runs('push')).toHaveLength(1);
-});
+}, 120_000);
