@@ -23,10 +23,10 @@ beforeAll(async () => {
   };
   [hub, browser] = await Promise.all([startHub({ configs, files }), launchChromium()]);
   store = await Store.open(hub.databaseUrl);
-  page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
-  studio = new Studio(page, hub.url);
-  await studio.setUp(hub.setupLink);
-  await studio.seeHeading('Overview');
+  studio = await Studio.in(browser, hub.url);
+  ({ page } = studio);
+  await studio.enter(hub.setupLink);
+  await studio.open('/environment');
 });
 
 afterEach(() => expect(studio.faults.splice(0)).toEqual([]));
@@ -55,7 +55,6 @@ const scrollTo = (top) => studio.log.evaluate((element, to) => (element.scrollTo
 test('an operator is told of failures, retries them, and is told that they recovered', async () => {
   await hub.run('docks');
   await hub.query('mutation { startRunset(id: "nightly") { id } }');
-  await studio.follow('Environment');
   await studio.see('The step "ferries" failed.', studio.table('Failing'));
   await studio.see(/of 8 runs/, studio.table('Workers'));
   await studio.see('Failed', studio.table('Runsets'));
@@ -86,7 +85,7 @@ test('an operator is told of failures, retries them, and is told that they recov
 
 test('the log follows, pauses, and scrolls back past what the page holds and forth again', async () => {
   await write(1, 1500);
-  await studio.open('/logs?path=test');
+  await studio.go('/logs?path=test');
   await seeLine(1500);
   await studio.audit();
   await studio.press('Pause');
