@@ -103,6 +103,22 @@ test('a runset is offered to run only for those who may run each of its pipes', 
   await page.getByRole('menuitem', { name: 'Trigger now', disabled: false }).waitFor();
 });
 
+test('the list of pipes goes by the rights on each', async () => {
+  await hub.request('PUT', '/api/permissions/pipes/salaries', [
+    ['allow', [ROLE.viewer], ['run_pump_operation']],
+  ]);
+  await viewer.go('/pipes');
+  await viewer.page.getByRole('button', { name: 'Start salaries' }).waitFor();
+  await viewer.page.getByRole('checkbox', { name: 'Choose all' }).check();
+  const offered = viewer.page
+    .getByRole('group', { name: 'Chosen pipes' })
+    .getByRole('button', { disabled: false });
+  await eventually(async () =>
+    expect(await offered.allInnerTexts()).toEqual(['Start 1', 'Restart 1', 'Disable 2', 'Clear']),
+  );
+  await hub.request('PUT', '/api/permissions/pipes/salaries', []);
+});
+
 test("an administrator denies a dataset, and the viewer's open page closes", async () => {
   await viewer.go('/datasets/salaries');
   await viewer.see('ada');

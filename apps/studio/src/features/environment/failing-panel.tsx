@@ -18,7 +18,6 @@ const FailingQuery = graphql(
       pipes(statuses: [FAILED, INVALID]) {
         ...Pump
         ...PipeTrouble
-        allowed
         lastRun {
           finishedAt
         }
@@ -84,8 +83,7 @@ function failuresOf({ pipes, runsets = [] }: ResultOf<typeof FailingQuery>): Fai
     ];
   });
   const ofPipes = pipes.map((pipe): Failure => {
-    const mayStart =
-      applies.START(pipe) && !owned.has(pipe.id) && pipe.allowed.includes('run_pump_operation');
+    const mayStart = applies('START', pipe) && !owned.has(pipe.id);
     return {
       key: `pipe ${pipe.id}`,
       name: <IdLink isMain kind="pipe" id={pipe.id} />,

@@ -113,7 +113,7 @@ export function useCommands(search: string): { commands: Command[]; isComplete: 
 
   const commandsOf = (pipe: Pump, wanted: readonly (typeof operations)[number][]): Command[] =>
     wanted
-      .filter((operation) => mayOnHub('run_pump_operation') && applies[operation](pipe))
+      .filter((operation) => applies(operation, pipe))
       .map((operation) => ({
         label: `${pumpWords[operation].verb} ${pipe.id}`,
         kind: 'command',

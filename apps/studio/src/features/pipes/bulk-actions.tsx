@@ -1,18 +1,17 @@
 import { Button, Group, Text } from '@mantine/core';
 import { IconTrash } from '@tabler/icons-react';
 import { type ReactNode, useState } from 'react';
-import { May, useRights } from '../../api/rights';
 import { countOf } from '../../design/figures';
 import { pumpIcons } from './pipe-actions';
 import { DeleteDialog, RestartDialog } from './pipe-dialogs';
-import { applies, type Pump, type PumpOperation, pumpWords, useOperate } from './pump';
+import { applies, mayOperate, type Pump, type PumpOperation, pumpWords, useOperate } from './pump';
 
 const operations = Object.keys(pumpWords) as PumpOperation[];
 
 /** Each action takes those of the chosen pipes that it applies to. */
 export function BulkActions({ pipes, onClear }: { pipes: Pump[]; onClear: () => void }): ReactNode {
   const operate = useOperate();
-  const { may } = useRights();
+  const deletable = pipes.filter(({ allowed }) => allowed.includes('write_config')).map(({ id }) => id);
   // The ids are fixed when the question is asked, so that a live change cannot alter what is confirmed.
   const [asking, setAsking] = useState<{ Dialog: typeof DeleteDialog; ids: string[] }>();
   return (
@@ -30,9 +29,9 @@ export function BulkActions({ pipes, onClear }: { pipes: Pump[]; onClear: () => 
           <Text fz="sm" fw={580} mr="xs" role="status">
             {countOf(pipes.length, 'pipe')} chosen
           </Text>
-          {may('run_pump_operation') &&
+          {pipes.some(mayOperate) &&
             operations.map((operation) => {
-              const ids = pipes.filter(applies[operation]).map(({ id }) => id);
+              const ids = pipes.filter((pipe) => applies(operation, pipe)).map(({ id }) => id);
               const Picture = pumpIcons[operation];
               return (
                 <Button
@@ -52,17 +51,17 @@ export function BulkActions({ pipes, onClear }: { pipes: Pump[]; onClear: () => 
                 </Button>
               );
             })}
-          <May to="write_config">
+          {deletable.length > 0 && (
             <Button
               size="xs"
               variant="default"
               c="var(--bad)"
               leftSection={<IconTrash size={14} />}
-              onClick={() => setAsking({ Dialog: DeleteDialog, ids: pipes.map(({ id }) => id) })}
+              onClick={() => setAsking({ Dialog: DeleteDialog, ids: deletable })}
             >
-              Delete
+              Delete{deletable.length < pipes.length && ` ${deletable.length}`}
             </Button>
-          </May>
+          )}
           <Button size="xs" variant="default" ml="auto" onClick={onClear}>
             Clear
           </Button>

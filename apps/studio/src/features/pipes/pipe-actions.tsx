@@ -22,7 +22,7 @@ import { DotsMenu } from '../../design/dots-menu';
 import { IdLinks, kindIcons } from '../../design/links';
 import { routes } from '../../routes';
 import { DeleteDialog, LastSeenDialog, RestartDialog } from './pipe-dialogs';
-import { applies, isActive, PumpFields, type PumpOperation, pumpWords, useOperate } from './pump';
+import { applies, isActive, mayOperate, PumpFields, type PumpOperation, pumpWords, useOperate } from './pump';
 import { SliceDialog } from './slice-dialog';
 
 export const PipeActionsFields = graphql(
@@ -78,10 +78,10 @@ export function PipeMenu({ pipe, isInRow }: { pipe: Pipe; isInRow?: boolean }): 
   const [dialog, setDialog] = useState<keyof typeof dialogs>();
   const operate = useOperate();
   const { id, role, sinkDatasetId, sinkSystem, allowsReset } = pipe;
-  const rights = useRights();
-  // A row may be on a system's page, whose rights say nothing of its pipes.
-  const may = isInRow ? rights.mayOnHub : rights.may;
-  const [mayRun, mayCreate] = [may('run_pump_operation'), rights.mayOnHub('write_config')];
+  const [mayCreate, mayDelete] = [
+    useRights().mayOnHub('write_config'),
+    pipe.allowed.includes('write_config'),
+  ];
   const Asking = dialog && dialogs[dialog];
 
   const item = (operation: PumpOperation): ReactNode => {
@@ -89,7 +89,7 @@ export function PipeMenu({ pipe, isInRow }: { pipe: Pipe; isInRow?: boolean }): 
     return (
       <Menu.Item
         leftSection={<Picture size={15} />}
-        disabled={!mayRun || !applies[operation](pipe) || (operation === 'RESTART' && !allowsReset)}
+        disabled={!applies(operation, pipe) || (operation === 'RESTART' && !allowsReset)}
         onClick={() => (operation === 'RESTART' ? setDialog('restart') : void operate(operation, [id]))}
       >
         {pumpWords[operation].verb}
@@ -104,7 +104,7 @@ export function PipeMenu({ pipe, isInRow }: { pipe: Pipe; isInRow?: boolean }): 
         {pipe.sliceKeys.length > 0 && (
           <Menu.Item
             leftSection={<IconSlice size={15} />}
-            disabled={!mayRun || !applies.RESTART(pipe)}
+            disabled={!applies('RESTART', pipe)}
             onClick={() => setDialog('slice')}
           >
             Run a slice
@@ -115,7 +115,7 @@ export function PipeMenu({ pipe, isInRow }: { pipe: Pipe; isInRow?: boolean }): 
         {role === 'PUMP' && (
           <Menu.Item
             leftSection={<IconBookmark size={15} />}
-            disabled={!mayRun || !allowsReset}
+            disabled={!mayOperate(pipe) || !allowsReset}
             onClick={() => setDialog('lastSeen')}
           >
             Update last seen
@@ -147,8 +147,8 @@ export function PipeMenu({ pipe, isInRow }: { pipe: Pipe; isInRow?: boolean }): 
         <Menu.Divider />
         <Menu.Item
           leftSection={<IconTrash size={15} />}
-          c={may('write_config') ? 'var(--bad)' : undefined}
-          disabled={!may('write_config')}
+          c={mayDelete ? 'var(--bad)' : undefined}
+          disabled={!mayDelete}
           onClick={() => setDialog('delete')}
         >
           Delete
@@ -161,7 +161,6 @@ export function PipeMenu({ pipe, isInRow }: { pipe: Pipe; isInRow?: boolean }): 
 
 export function PipeActions({ pipe }: { pipe: Pipe }): ReactNode {
   const operate = useOperate();
-  const mayRun = useRights().may('run_pump_operation');
   // One button that changes, so that it keeps the keyboard's focus.
   const operation = isActive(pipe) ? 'STOP' : pipe.isDisabled ? 'ENABLE' : 'START';
   const Picture = { STOP: IconPlayerStopFilled, ENABLE: IconPower, START: IconPlayerPlayFilled }[operation];
@@ -172,11 +171,11 @@ export function PipeActions({ pipe }: { pipe: Pipe }): ReactNode {
           Runs with <IdLinks kind="runset" of={pipe.runsetIds} limit={2} />
         </span>
       )}
-      {mayRun && (pipe.role === 'PUMP' || pipe.isDisabled) && (
+      {mayOperate(pipe) && (pipe.role === 'PUMP' || pipe.isDisabled) && (
         <Button
           miw={92}
           variant={operation === 'STOP' ? 'default' : 'filled'}
-          disabled={!applies[operation](pipe)}
+          disabled={!applies(operation, pipe)}
           leftSection={<Picture size={14} />}
           onClick={() => void operate(operation, [pipe.id])}
         >

@@ -1,7 +1,6 @@
 import { Checkbox } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { graphql, type ResultOf } from '../../api/graphql';
-import { useRights } from '../../api/rights';
 import { IconButton } from '../../design/buttons';
 import { type Column, DataTable, TwoLines, Wrapped } from '../../design/data-table';
 import { formatCount, RelativeTime } from '../../design/figures';
@@ -43,7 +42,7 @@ export type PipeRow = ResultOf<typeof PipeRowFields>;
 export function StartOrStop({ pipe }: { pipe: Pump }): ReactNode {
   const operate = useOperate();
   const operation = isActive(pipe) ? 'STOP' : 'START';
-  if (!useRights().mayOnHub('run_pump_operation') || !applies[operation](pipe)) return null;
+  if (!applies(operation, pipe)) return null;
   return (
     <IconButton
       icon={pumpIcons[operation]}

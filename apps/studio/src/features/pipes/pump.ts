@@ -10,6 +10,7 @@ export const PumpFields = graphql(`
     status
     isDisabled
     runsetIds
+    allowed
   }
 `);
 export type Pump = ResultOf<typeof PumpFields>;
@@ -64,13 +65,18 @@ export const isActive = ({ status }: Pick<Pump, 'status'>): boolean =>
 const hasWorkingPump = ({ role, status, runsetIds }: Pump): boolean =>
   role === 'PUMP' && runsetIds.length === 0 && !['INVALID', 'OFF'].includes(status);
 
-export const applies: Record<PumpOperation, (pump: Pump) => boolean> = {
+const suits: Record<PumpOperation, (pump: Pump) => boolean> = {
   START: (pump) => hasWorkingPump(pump) && !isActive(pump),
   STOP: isActive,
   RESTART: hasWorkingPump,
   ENABLE: ({ isDisabled }) => isDisabled,
   DISABLE: ({ isDisabled }) => !isDisabled,
 };
+
+export const mayOperate = ({ allowed }: Pump): boolean => allowed.includes('run_pump_operation');
+
+export const applies = (operation: PumpOperation, pump: Pump): boolean =>
+  mayOperate(pump) && suits[operation](pump);
 
 /** The filters of the list of pipes. The overview's counts link to them. */
 export const statusGroups = {
