@@ -7,14 +7,14 @@ import { summaryOfList } from './bench/summary.mjs';
 
 const isLong = Boolean(process.env.TAHINI_TEST_ROUNDS);
 
-// Each part that needs a hub starts its own, so only one of them runs unless TAHINI_TEST_ROUNDS is set.
+// Each part starts processes of its own, so only those with peers run unless TAHINI_TEST_ROUNDS is set.
 test('the main parts run, and Tahini agrees with the plain Node peer', async () => {
   // Not through scripts/bench.mjs, whose set-up could build again under other tests.
   const script = `import { benchmark } from './test/bench/benchmark.mjs';
     import { readOptions } from './test/bench/options.mjs';
     await benchmark(readOptions());`;
   const options = [
-    `--only=transform,sync,merge,${isLong ? 'memory,hub' : 'rest'}`,
+    `--only=transform,sync${isLong ? ',merge,memory,hub' : ''}`,
     ...'--rows=2000 --rounds=1 --pipes=8 --samples=2 --idle=1 --peers=node'.split(' '),
   ];
   const { stdout } = await promisify(execFile)(process.execPath, [
@@ -28,7 +28,10 @@ test('the main parts run, and Tahini agrees with the plain Node peer', async () 
   expect(stdout).toMatch(/^All [1-9]\d* comparisons of counts and digests agreed\.$/m);
   for (const work of ['W1 transform, wide', 'W2', 'W3', 'W4'])
     expect(stdout).toMatch(new RegExp(`^\\| ${work} .* Node `, 'm'));
-  const ofOtherHubs = [
+  const others = [
+    'Merge of three',
+    'Merge update',
+    'REST pull',
     'Load 4,000',
     'Warm start',
     'API during',
@@ -37,8 +40,7 @@ test('the main parts run, and Tahini agrees with the plain Node peer', async () 
     'Preview',
     'Search 4,000',
   ];
-  for (const work of ['Merge of three', 'Merge update', 'REST pull', ...(isLong ? ofOtherHubs : [])])
-    expect(stdout).toContain(`| ${work}`);
+  for (const work of isLong ? others : []) expect(stdout).toContain(`| ${work}`);
 }, 480_000);
 
 test('a difference in one value is a fault, and one in order or in the fields of a hub is not', () => {

@@ -78,8 +78,7 @@ export class Parser {
     if (definition) return this.fold(this.call(definition, json, at, scope));
     const remedy = builtInTransforms.has(name)
       ? 'That is a transform: it belongs directly in a rule, and has no value.'
-      : (didYouMean(name, functionNames()) ??
-        'To make a list, write ["list", ...].');
+      : (didYouMean(name, functionNames()) ?? 'To make a list, write ["list", ...].');
     return this.error('dtl-unknown-function', at, `There is no function ${JSON.stringify(name)}.`, remedy);
   }
 
