@@ -4,10 +4,11 @@ export {
   describeResource,
   HUB,
   onDataset,
-  quoteOf,
   onPipe,
   onSystem,
   PERMISSIONS,
+  quotedResource,
+  quoteOf,
   permissionsOf,
   PUBLIC_PERMISSIONS,
 } from './permissions';

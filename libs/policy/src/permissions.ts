@@ -59,6 +59,11 @@ export const onDataset = (id: string): Resource => ({ kind: 'dataset', id });
 /** As a log entry names what it quotes. */
 export const quoteOf = ({ kind, id }: Resource): string => `${kind}/${id}`;
 
+export function quotedResource(quote: string): Resource {
+  const [kind, id] = quote.split('/') as [Resource['kind'], string];
+  return { kind, id };
+}
+
 export const describeResource = ({ kind, id }: Resource): string =>
   kind === 'hub' ? 'the hub' : `the ${kind} "${id}"`;
 

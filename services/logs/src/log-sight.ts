@@ -1,12 +1,12 @@
 import type { Hub } from '@tahini/engine';
-import type { Rights } from '@tahini/policy';
+import { onDataset, onSystem, quoteOf, type Rights } from '@tahini/policy';
 import { findDatasets } from '@tahini/store';
 
 /** The entries that a caller may read. A line may quote an entity, so it takes the right to read what it is about. */
 export interface LogSight {
   pipeIds: string[];
   systemIds: string[];
-  /** What a node's line may quote, as in `dataset/orders`. */
+  /** What a line may quote, as in `dataset/orders`. */
   quotable: string[];
   /** With the lines about alerts, which name their recipients. */
   seesAudit: boolean;
@@ -23,7 +23,7 @@ export async function sightOf(hub: Hub, rights: Rights): Promise<LogSight | unde
   return {
     pipeIds: rights.among('read_data', 'pipe', pipes.values()).map(({ id }) => id),
     systemIds,
-    quotable: [...systemIds.map((id) => `system/${id}`), ...datasets.map(({ id }) => `dataset/${id}`)],
+    quotable: [...systemIds.map(onSystem), ...datasets.map(({ id }) => onDataset(id))].map(quoteOf),
     seesAudit: rights.may('read_audit_log'),
     seesOthers: rights.may('read_data'),
   };

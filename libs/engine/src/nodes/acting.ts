@@ -1,6 +1,6 @@
 import type { FilledNode } from '@tahini/config';
 import { COMMAND_CALLER_ID } from '@tahini/keys';
-import { type Actor, HUB, onDataset, onSystem, type Resource, type Rights, ROLE } from '@tahini/policy';
+import { type Actor, HUB, onDataset, onSystem, quotedResource, type Rights, ROLE } from '@tahini/policy';
 import { Problem } from '@tahini/problem';
 import type { User } from '@tahini/sdk';
 import { type ActsAs, findAccountFacts, type Queryable } from '@tahini/store';
@@ -23,11 +23,6 @@ export async function actorOf(db: Queryable, { id, roles }: ActsAs): Promise<Act
     problem: 'The account that the run acts as has been deleted.',
     remedy: 'A schedule acts as whoever last changed it.',
   });
-}
-
-function quotedResource(quote: string): Resource {
-  const [kind, id] = quote.split('/') as [Resource['kind'], string];
-  return { kind, id };
 }
 
 /** What a node says and writes may hold anything that it has read. */
