@@ -23,7 +23,11 @@ export const optionsOf = (value: unknown): Options | undefined =>
 
 /** Undefined while the text is no JSON object. Only for looking: numbers in it may be rounded. */
 export function outline(text: string): Options | undefined {
-  return treeOf(text) && optionsOf(JSON.parse(text));
+  try {
+    return optionsOf(JSON.parse(text));
+  } catch {
+    return undefined;
+  }
 }
 
 export const configText = (config: Options): string => formatJson(JSON.stringify(config), preferences())!;
