@@ -33,3 +33,24 @@ export function DotsMenu({ rowLabel, width, children }: DotsMenuProps): ReactNod
     </Menu>
   );
 }
+
+export function DeleteItem({
+  isAllowed,
+  icon,
+  onClick,
+}: {
+  isAllowed: boolean;
+  icon?: ReactNode;
+  onClick: () => void;
+}): ReactNode {
+  return (
+    <Menu.Item
+      leftSection={icon}
+      c={isAllowed ? 'var(--bad)' : undefined}
+      disabled={!isAllowed}
+      onClick={onClick}
+    >
+      Delete
+    </Menu.Item>
+  );
+}

@@ -18,7 +18,7 @@ import Link from 'next/link';
 import { type ReactNode, useState } from 'react';
 import { graphql, type ResultOf } from '../../api/graphql';
 import { useRights } from '../../api/rights';
-import { DotsMenu } from '../../design/dots-menu';
+import { DeleteItem, DotsMenu } from '../../design/dots-menu';
 import { IdLinks, kindIcons } from '../../design/links';
 import { routes } from '../../routes';
 import { DeleteDialog, LastSeenDialog, RestartDialog } from './pipe-dialogs';
@@ -78,10 +78,7 @@ export function PipeMenu({ pipe, isInRow }: { pipe: Pipe; isInRow?: boolean }): 
   const [dialog, setDialog] = useState<keyof typeof dialogs>();
   const operate = useOperate();
   const { id, role, sinkDatasetId, sinkSystem, allowsReset } = pipe;
-  const [mayCreate, mayDelete] = [
-    useRights().mayOnHub('write_config'),
-    pipe.allowed.includes('write_config'),
-  ];
+  const mayCreate = useRights().mayOnHub('write_config');
   const Asking = dialog && dialogs[dialog];
 
   const item = (operation: PumpOperation): ReactNode => {
@@ -145,14 +142,11 @@ export function PipeMenu({ pipe, isInRow }: { pipe: Pipe; isInRow?: boolean }): 
           </LinkItem>
         )}
         <Menu.Divider />
-        <Menu.Item
-          leftSection={<IconTrash size={15} />}
-          c={mayDelete ? 'var(--bad)' : undefined}
-          disabled={!mayDelete}
+        <DeleteItem
+          icon={<IconTrash size={15} />}
+          isAllowed={pipe.allowed.includes('write_config')}
           onClick={() => setDialog('delete')}
-        >
-          Delete
-        </Menu.Item>
+        />
       </DotsMenu>
       {Asking && <Asking ids={[id]} onClose={() => setDialog(undefined)} />}
     </>

@@ -6,7 +6,7 @@ import { graphql } from '../../api/graphql';
 import { useRights } from '../../api/rights';
 import { useAction } from '../../api/use-action';
 import { Dialog } from '../../design/dialog';
-import { DotsMenu } from '../../design/dots-menu';
+import { DeleteItem, DotsMenu } from '../../design/dots-menu';
 import { routes } from '../../routes';
 import { setDraft, useDraft } from '../editor/drafts';
 import { ScheduleDialog } from '../schedules/schedule-dialog';
@@ -77,13 +77,7 @@ export function RunsetActions({
           Add a schedule
         </Menu.Item>
         <Menu.Divider />
-        <Menu.Item
-          disabled={!mayEdit}
-          c={mayEdit ? 'var(--bad)' : undefined}
-          onClick={() => setDialog('delete')}
-        >
-          Delete
-        </Menu.Item>
+        <DeleteItem isAllowed={mayEdit} onClick={() => setDialog('delete')} />
       </DotsMenu>
       {dialog === 'run' && (
         <Dialog

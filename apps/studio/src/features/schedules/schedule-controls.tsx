@@ -5,7 +5,7 @@ import { graphql } from '../../api/graphql';
 import { useRights } from '../../api/rights';
 import { useAction } from '../../api/use-action';
 import { Dialog } from '../../design/dialog';
-import { DotsMenu } from '../../design/dots-menu';
+import { DeleteItem, DotsMenu } from '../../design/dots-menu';
 import { withValue } from '../editor/config-text';
 import { ScheduleDialog } from './schedule-dialog';
 import { SaveSchedule, type Schedule } from './schedules-query';
@@ -61,13 +61,7 @@ export function ScheduleMenu({ schedule, mayRun }: { schedule: Schedule; mayRun:
           Edit
         </Menu.Item>
         <Menu.Divider />
-        <Menu.Item
-          disabled={!mayEdit}
-          c={mayEdit ? 'var(--bad)' : undefined}
-          onClick={() => setIsDeleting(true)}
-        >
-          Delete
-        </Menu.Item>
+        <DeleteItem isAllowed={mayEdit} onClick={() => setIsDeleting(true)} />
       </DotsMenu>
       {edited && <ScheduleDialog saved={edited} onClose={() => setEdited(undefined)} />}
       {isDeleting && (
