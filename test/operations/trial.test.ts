@@ -1,8 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { Hub, raiseAlerts } from '@tahini/engine';
+import { raiseAlerts } from '@tahini/engine';
 import { AlertsService } from '@tahini/logs';
-import { Store } from '@tahini/store';
 import {
   createDatabase,
   embedded,
@@ -16,6 +15,7 @@ import {
   startHub,
   tahini,
 } from '@tahini/testing';
+import { openHubWith } from '../engine/open-hub';
 import { jobsPlugin, serveJobs } from '../nodes/job-server';
 import { runsetsOf } from '../nodes/runsets-of';
 
@@ -65,24 +65,23 @@ test('a trial starts nothing by itself, and leaves what its original has begun a
     runsetSchedules: [{ nextRunAt: null }],
   });
 
-  const store = await Store.open(database.url);
-  try {
-    const hub = new Hub({ store, key: Buffer.from(KEY) });
-    const rule = {
-      name: 'All',
-      isEnabled: true,
-      watches: ['*'],
-      onFailure: true,
-      onRecovery: true,
-      emails: [],
-    };
-    await new AlertsService(hub).save({ id: 'command', roles: [] }, { ...rule, webhook: `${api.url}/hook` });
-    expect(await copy.run('broken')).toMatchObject({ status: 'FAILED' });
-    await raiseAlerts(hub);
-    expect((await store.query('table alert')).rows).toEqual([]);
-  } finally {
-    await store.close();
-  }
+  await using opened = await openHubWith({
+    key: Buffer.from(KEY),
+    database: { url: database.url, [Symbol.asyncDispose]() {} },
+  });
+  const { hub, store } = opened;
+  const rule = {
+    name: 'All',
+    isEnabled: true,
+    watches: ['*'],
+    onFailure: true,
+    onRecovery: true,
+    emails: [],
+  };
+  await new AlertsService(hub).save({ id: 'command', roles: [] }, { ...rule, webhook: `${api.url}/hook` });
+  expect(await copy.run('broken')).toMatchObject({ status: 'FAILED' });
+  await raiseAlerts(hub);
+  expect((await store.query('table alert')).rows).toEqual([]);
 
   await copy.query('mutation { deleteRunset(id: "long") }');
   await eventually(async () =>
